@@ -1,0 +1,1 @@
+"""Text in, annotated corpus out. Nothing here needs torch or fairseq."""
