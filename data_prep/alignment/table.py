@@ -7,7 +7,8 @@ import numpy as np
 from data_prep.alignment.corpus import NULL, Corpus
 
 NULL_PROBABILITY = 0.08
-UNSEEN_COUNT = 1e-3
+UNSEEN_PROBABILITY = 1e-5
+RARITY_POWER = 0.1
 
 
 class Table(NamedTuple):
@@ -38,13 +39,14 @@ class Table(NamedTuple):
 
 
 def unseen_floor(corpus: Corpus) -> np.ndarray:
-    """log t for words that never met, as if they had met a tiny fraction of a time.
+    """log t for words that never met, for each source word.
 
-    In training a rare target word goes to a rare source word near the diagonal. A floor that falls
-    with the source word's frequency makes a new word do the same; a flat one would pin it to the
-    diagonal, and make new text look more monotone than it is.
+    Training links a rare target word near the diagonal, leaning to a rare source word, and seldom to
+    the null word. This floor makes a new word do the same. Its constants bring the links and δ of
+    held-out text closest to what that text gets when it is trained on.
     """
     counts = np.ones(corpus.source.vocabulary_size)
     np.add.at(counts, corpus.source.words, 1.0)
-    counts[NULL] += len(corpus.target.words)
-    return np.log(UNSEEN_COUNT / counts).astype(np.float32)
+    floor = np.log(UNSEEN_PROBABILITY / counts**RARITY_POWER).astype(np.float32)
+    floor[NULL] = -np.inf
+    return floor
