@@ -3,7 +3,7 @@
 from collections import Counter
 
 from data_prep.politeness.de.clauses import split_clauses
-from data_prep.politeness.de.imperatives import is_informal_verb
+from data_prep.politeness.de.imperatives import has_informal_verb
 from data_prep.politeness.de.pronouns import ambiguous_pronouns, clear_pronouns
 from data_prep.politeness.english import Source
 
@@ -12,11 +12,10 @@ LEVELS = {"unknown": 0.5, "polite": 1.0, "informal": 1.5}
 
 def label(target: str, source: str) -> str:
     """The register of the surest kind of evidence in the line. Within a kind, the majority wins."""
-    clauses = split_clauses(target)
-    votes = Counter(level for clause in clauses for level in clear_pronouns(clause))
+    clauses, english = split_clauses(target), Source(source)
+    votes = Counter(level for clause in clauses for level in clear_pronouns(clause, english))
     if not votes:
-        english = Source(source)
-        if any(is_informal_verb(clause, english) for clause in clauses):
+        if any(has_informal_verb(clause, english) for clause in clauses):
             return "informal"
         votes.update(level for clause in clauses for level in ambiguous_pronouns(clause, english))
     if votes["polite"] == votes["informal"]:
