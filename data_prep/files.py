@@ -1,11 +1,13 @@
-"""Writing results so that a failure leaves nothing half done."""
+"""Stored files: written whole or not at all, and versioned."""
 
 import hashlib
+import json
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from data_prep.errors import InputError
 
@@ -34,3 +36,30 @@ def checksum(path: Path) -> str:
         while block := file.read(1 << 20):
             digest.update(block)
     return digest.hexdigest()
+
+
+def write_versioned(path: Path, kind: str, version: int, fields: dict[str, Any]) -> None:
+    content = {"format": kind, "version": version, **fields}
+    path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "utf-8")
+
+
+@contextmanager
+def read_versioned(path: Path, kind: str, version: int) -> Iterator[dict[str, Any]]:
+    """Yield the fields of a JSON file. A field that the block misses is reported as damage."""
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields.pop("format") != kind:
+            raise InputError(f"{path} does not describe a {kind} folder")
+        check_version(path, fields.pop("version"), version)
+        yield fields
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is damaged, or does not describe a {kind} folder: {error!r}") from None
+
+
+def check_version(name: Path | str, found: int, known: int) -> None:
+    if found > known:
+        raise InputError(
+            f"{name} has format version {found}, and this release reads up to {known}; upgrade fairseq-control"
+        )

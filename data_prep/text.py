@@ -12,6 +12,7 @@ from typing import IO, TypeVar
 from data_prep.errors import InputError
 
 T = TypeVar("T")
+U = TypeVar("U")
 Pair = tuple[str, str]
 
 MAX_LINE_BYTES = 1_000_000
@@ -41,7 +42,14 @@ def read_lines(path: Path | None) -> Iterator[str]:
 
 def read_pairs(first: Path | None, second: Path | None) -> Iterator[Pair]:
     """Stream two files side by side. They must have the same number of lines."""
-    lines = zip_longest(read_lines(first), read_lines(second))
+    return side_by_side(first, read_lines(first), second, read_lines(second))
+
+
+def side_by_side(
+    first: Path | None, lefts: Iterable[T], second: Path | None, rights: Iterable[U]
+) -> Iterator[tuple[T, U]]:
+    """Pair up what was read from two files, line by line."""
+    lines = zip_longest(lefts, rights)
     for done, (left, right) in enumerate(lines):
         if left is None or right is None:
             longer = done + 1 + sum(1 for _ in lines)

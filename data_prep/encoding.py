@@ -1,0 +1,85 @@
+"""The part of `prepare` that looks at one pair at a time, spread over all cores."""
+
+import signal
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from data_prep.annotation import CHUNK_LINES, length_ratios, politeness_values
+from data_prep.binarised import Sentences
+from data_prep.settings import PrepareSettings
+from data_prep.subwords import Vocabulary
+from data_prep.text import Pair, chunked
+
+
+class Encoded(NamedTuple):
+    pairs: list[Pair]  # those that were kept
+    source: Sentences
+    target: Sentences
+    values: dict[str, np.ndarray]
+    dropped: Counter[str]
+
+
+@dataclass(frozen=True)
+class Encoder:
+    settings: PrepareSettings
+    vocabulary: Vocabulary
+    with_politeness: bool
+
+    def __call__(self, pairs: list[Pair], filtered: bool) -> Encoded:
+        sources = self.vocabulary.source.encode([source for source, _ in pairs])
+        targets = self.vocabulary.target.encode([target for _, target in pairs])
+        dropped: Counter[str] = Counter()
+        if filtered:
+            faults = list(map(self._fault, sources, targets))
+            dropped.update(fault for fault in faults if fault)
+            keep = [not fault for fault in faults]
+            pairs = list(compress(pairs, keep))
+            sources, targets = list(compress(sources, keep)), list(compress(targets, keep))
+        values = {"length": length_ratios(sources, targets)}
+        if self.with_politeness:
+            values["politeness"] = politeness_values(self.settings.target_lang, pairs)
+        return Encoded(pairs, Sentences.of(sources), Sentences.of(targets), values, dropped)
+
+    def _fault(self, source: Sequence[int], target: Sequence[int]) -> str | None:
+        shorter, longer = sorted((len(source), len(target)))
+        if not shorter:
+            return "an empty side"
+        if longer > self.settings.max_length:
+            return f"over {self.settings.max_length} subwords"
+        if longer > self.settings.max_ratio * shorter:
+            return f"a length ratio over {self.settings.max_ratio:g}"
+        return None
+
+
+class EncoderPool(ProcessPoolExecutor):
+    def __init__(self, encoder: Encoder, workers: int) -> None:
+        super().__init__(workers, initializer=_start_worker, initargs=(encoder,))
+        self._ahead = 2 * workers
+
+    def encode(self, pairs: Iterable[Pair], filtered: bool) -> Iterator[Encoded]:
+        """Results in order. Unlike `map`, this reads only a few chunks ahead."""
+        pending: deque[Future[Encoded]] = deque()
+        for chunk in chunked(pairs, CHUNK_LINES):
+            pending.append(self.submit(_encode, chunk, filtered))
+            if len(pending) > self._ahead:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+_encoder: Encoder
+
+
+def _start_worker(encoder: Encoder) -> None:
+    global _encoder
+    _encoder = encoder
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+
+
+def _encode(pairs: list[Pair], filtered: bool) -> Encoded:
+    return _encoder(pairs, filtered)

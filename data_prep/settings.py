@@ -1,0 +1,26 @@
+"""What `prepare` can be told. Apart from it, so that the command line loads nothing heavy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class PrepareSettings:
+    source_lang: str
+    target_lang: str
+    train: Sequence[str]
+    valid: str
+    out: Path
+    test: str | None = None
+    attributes: Sequence[str] | None = None
+    subword_model: Sequence[Path] = ()
+    separate_vocabularies: bool = False
+    vocab_size: int = 8000
+    subword_type: str = "bpe"
+    character_coverage: float = 1.0
+    max_length: int = 250
+    max_ratio: float = 4.0
+    workers: int | None = None
+    aligner: str = "auto"
+    fast_align: Path | None = None

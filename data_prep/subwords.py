@@ -1,0 +1,113 @@
+"""SentencePiece models, and their place in a fairseq dictionary."""
+
+import io
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import sentencepiece
+
+from data_prep.errors import InputError
+from data_prep.settings import PrepareSettings
+
+JOINT_FILE = "sentencepiece.model"
+SEPARATE_FILES = ("sentencepiece.source.model", "sentencepiece.target.model")
+WORD_START = "▁"
+
+# fairseq gives these the first four indices of every dictionary.
+SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
+BOS, PAD, EOS, UNK = range(4)
+
+
+def normalise(text: str) -> str:
+    """One form for text that looks the same. Milder than NFKC, which would rewrite … and ² and ？."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
+
+
+class Subwords:
+    """Text to dictionary indices and back."""
+
+    def __init__(self, model: bytes) -> None:
+        self.model = model
+        self._processor = processor = sentencepiece.SentencePieceProcessor()
+        processor.load_from_serialized_proto(model)
+        pieces = processor.id_to_piece(list(range(len(processor))))
+        ordinary = [
+            piece
+            for i, piece in enumerate(pieces)
+            if not (processor.is_control(i) or processor.is_unknown(i) or piece in SPECIALS)
+        ]
+        self.symbols = [*SPECIALS, *ordinary]
+        index = {piece: i for i, piece in enumerate(ordinary, start=len(SPECIALS))}
+        self._index_of_id = [index.get(piece, UNK) for piece in pieces]
+
+    @classmethod
+    def load(cls, path: Path) -> "Subwords":
+        try:
+            return cls(path.read_bytes())
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+        except RuntimeError:
+            raise InputError(f"{path} is not a SentencePiece model") from None
+
+    @classmethod
+    def train(cls, lines: Iterable[str], settings: PrepareSettings, threads: int) -> "Subwords":
+        model = io.BytesIO()
+        try:
+            sentencepiece.SentencePieceTrainer.train(
+                sentence_iterator=map(normalise, lines),
+                model_writer=model,
+                model_type=settings.subword_type,
+                vocab_size=settings.vocab_size,
+                hard_vocab_limit=False,
+                character_coverage=settings.character_coverage,
+                normalization_rule_name="identity",
+                bos_id=BOS,
+                pad_id=PAD,
+                eos_id=EOS,
+                unk_id=UNK,
+                num_threads=threads,
+                minloglevel=2,
+            )
+        except RuntimeError as error:
+            reason = str(error).rpartition("] ")[2] or error
+            raise InputError(
+                f"cannot learn subwords with --vocab-size {settings.vocab_size}: {reason}"
+            ) from None
+        return cls(model.getvalue())
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        """Dictionary indices, without the end-of-sentence mark."""
+        lookup = self._index_of_id.__getitem__
+        encoded = self._processor.encode([normalise(text) for text in texts], num_threads=1)
+        return [list(map(lookup, ids)) for ids in encoded]
+
+    def join(self, pieces: Sequence[str]) -> str:
+        """Text on one line, whatever bytes the pieces stand for."""
+        return " ".join(self._processor.decode_pieces(list(pieces)).split())
+
+    def decode(self, indices: Iterable[int]) -> str:
+        return self.join([self.symbols[i] for i in indices if i not in (BOS, PAD, EOS)])
+
+
+class Vocabulary(NamedTuple):
+    """The subwords of both sides, which are the same by default."""
+
+    source: Subwords
+    target: Subwords
+
+    @property
+    def joint(self) -> bool:
+        return self.source.model == self.target.model
+
+    def save(self, folder: Path) -> None:
+        for name, subwords in zip([JOINT_FILE] if self.joint else SEPARATE_FILES, self, strict=False):
+            (folder / name).write_bytes(subwords.model)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vocabulary":
+        if (folder / SEPARATE_FILES[0]).exists():
+            return cls(*(Subwords.load(folder / name) for name in SEPARATE_FILES))
+        subwords = Subwords.load(folder / JOINT_FILE)
+        return cls(subwords, subwords)

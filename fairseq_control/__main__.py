@@ -1,0 +1,4 @@
+from fairseq_control.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""What a checkpoint holds beside fairseq's own fields, and reading one safely."""
+
+import pickle
+from argparse import Namespace
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from data_prep.errors import InputError
+from data_prep.files import check_version
+from data_prep.subwords import Subwords, Vocabulary
+from fairseq_control import compat  # noqa: F401
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The data that a model was trained on. With it, a checkpoint is enough to export."""
+
+    source_lang: str
+    target_lang: str
+    vocabulary: Vocabulary
+    data: Path
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "control_version": VERSION,
+            "languages": [self.source_lang, self.target_lang],
+            # Tensors, because safe loading refuses bytes.
+            "subwords": [
+                torch.frombuffer(bytearray(side.model), dtype=torch.uint8) for side in self.vocabulary
+            ],
+            "data": str(self.data.resolve()),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Provenance | None":
+        """None for the task state of a plain fairseq checkpoint."""
+        if "control_version" not in state:
+            return None
+        check_version("the checkpoint", state["control_version"], VERSION)
+        vocabulary = Vocabulary(*(Subwords(side.numpy().tobytes()) for side in state["subwords"]))
+        source_lang, target_lang = state["languages"]
+        return cls(source_lang, target_lang, vocabulary, Path(state["data"]))
+
+    def matches(self, vocabulary: Vocabulary) -> bool:
+        return [side.symbols for side in self.vocabulary] == [side.symbols for side in vocabulary]
+
+
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    try:
+        state = torch.load(path, map_location="cpu", weights_only=True)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError):
+        raise InputError(f"{path} is cut short, is no checkpoint, or holds objects unsafe to load") from None
+    if not (isinstance(state, dict) and "model" in state and state.get("cfg")):
+        raise InputError(f"{path} is not a fairseq checkpoint")
+    return state
+
+
+def transformer_arguments(state: dict[str, Any], path: Path) -> Namespace:
+    args = state["cfg"]["model"]
+    if not (isinstance(args, Namespace) and "decoder.layers.0.encoder_attn.k_proj.weight" in state["model"]):
+        raise InputError(f"{path} does not hold a fairseq Transformer")
+    return args

@@ -1,0 +1,57 @@
+"""Turn raw parallel text into an annotated fairseq data folder.
+
+PREFIX means PREFIX.SOURCE and PREFIX.TARGET, plain or .gz, with one sentence a line.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from data_prep.settings import PrepareSettings
+from fairseq_control.cli.align import add_aligner_arguments
+from fairseq_control.cli.arguments import positive_int
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-s", "--source-lang", required=True, metavar="SOURCE")
+    add("-t", "--target-lang", required=True, metavar="TARGET")
+    add("--train", required=True, nargs="+", metavar="PREFIX", help="one or more corpora, joined")
+    add("--valid", required=True, metavar="PREFIX")
+    add("--test", metavar="PREFIX")
+    add("--out", required=True, type=Path, metavar="DATA", help="a folder that does not exist yet")
+    add(
+        "--attributes",
+        type=lambda text: text.replace(",", " ").lower().split(),
+        metavar="NAME,…",
+        help="from length, politeness, monotonicity (default: all that the target language has)",
+    )
+    add(
+        "--subword-model",
+        type=Path,
+        nargs="+",
+        default=(),
+        metavar="FILE",
+        help="reuse a SentencePiece model, or one for each side",
+    )
+    add("--separate-vocabularies", action="store_true", help="learn subwords for each side on its own")
+    add("--subword-type", choices=("bpe", "unigram"), default=PrepareSettings.subword_type)
+    for name, kind, meaning in [
+        ("vocab_size", positive_int, "subwords to learn, or fewer if the text is small"),
+        ("character_coverage", float, "share of the text whose characters get a subword"),
+        ("max_length", positive_int, "drop training pairs with more subwords on a side"),
+        ("max_ratio", float, "drop training pairs with one side over N times as long as the other"),
+    ]:
+        default = getattr(PrepareSettings, name)
+        flag = "--" + name.replace("_", "-")
+        add(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default: {default})")
+    add("--workers", type=positive_int, metavar="N", help="default: all cores")
+    add_aligner_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from data_prep.prepare import prepare
+    from data_prep.summary import summarise
+
+    settings = PrepareSettings(**{name: getattr(args, name) for name in PrepareSettings.__annotations__})
+    print(summarise(prepare(settings)), file=sys.stderr)

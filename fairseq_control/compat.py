@@ -1,0 +1,54 @@
+"""What it takes to run archived fairseq on today's torch. Importing this module applies it."""
+
+import argparse
+import collections
+import sys
+import warnings
+from types import TracebackType
+
+import numpy as np
+import torch
+
+from data_prep.errors import InputError
+
+# torch refuses unknown classes in a checkpoint. These are the ones that fairseq stores; none runs code.
+torch.serialization.add_safe_globals(
+    [
+        argparse.Namespace,
+        collections.defaultdict,
+        np.dtype,
+        np.ndarray,
+        np.zeros(0).__reduce__()[0],  # type: ignore[list-item]
+        np.float64(0).__reduce__()[0],  # type: ignore[list-item]
+        *(type(np.dtype(name)) for name in ("int32", "int64", "float32", "float64")),
+    ]
+)
+
+# Notices about fairseq's own code, on which a user cannot act.
+for _message in (
+    r"\s*The version_base parameter",
+    r"\s*The strict flag in the compose API",
+    r"(?s)\s*'config' is validated against ConfigStore",
+    r"`torch\.cuda\.amp\.autocast",
+    r"'pin_memory' argument is set as true",
+    r"Support for mismatched key_padding_mask",
+    r"`torch\.jit\.\w+` is deprecated",
+):
+    warnings.filterwarnings("ignore", message=_message)
+
+
+def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """fairseq's commands catch nothing, so this is where our input errors lose their traceback."""
+    if isinstance(error, InputError) and _in_fairseq_command(trace):
+        print(f"fairseq-control: error: {error}", file=sys.stderr)
+    else:
+        _previous_hook(kind, error, trace)
+
+
+def _in_fairseq_command(trace: TracebackType | None) -> bool:
+    while trace and not trace.tb_frame.f_code.co_name == "cli_main":
+        trace = trace.tb_next
+    return trace is not None
+
+
+_previous_hook, sys.excepthook = sys.excepthook, _report

@@ -1,0 +1,1 @@
+"""Datasets that put attribute values beside fairseq's sentence pairs."""

@@ -1,0 +1,60 @@
+"""What a model can be asked for. A checkpoint and a model folder both carry this."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+import numpy as np
+
+from data_prep.attribute import Attribute
+
+VECTOR_METHODS = ("add", "prefix")
+TAG_METHODS = ("tag", "tag_mask", "tag_inv")
+
+BUCKETS = {"length": 5, "monotonicity": 3}
+
+
+@dataclass(frozen=True)
+class Dials:
+    method: str
+    attributes: list[Attribute]
+    continuous: list[str] = field(default_factory=list)  # discrete attributes that share one vector
+
+    @property
+    def names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
+
+    @property
+    def uses_tags(self) -> bool:
+        return self.method in TAG_METHODS
+
+    @property
+    def has_neutral(self) -> bool:
+        """Plain tags are never masked in training, so the model has not seen one missing."""
+        return self.method != "tag"
+
+    def is_discrete(self, attribute: Attribute) -> bool:
+        return bool(attribute.levels) and attribute.name not in self.continuous
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Dials":
+        fields = json.loads(text)
+        return cls(**{**fields, "attributes": [Attribute(**entry) for entry in fields["attributes"]]})
+
+
+NO_DIALS = Dials("add", [])
+
+
+def bucket_edges(attribute: Attribute) -> np.ndarray:
+    """Upper ends of all tag buckets but the last: of equal mass in training, as far as ties allow."""
+    if attribute.levels:
+        return np.sort(list(attribute.levels.values()))[:-1]
+    count = BUCKETS[attribute.name]
+    return np.unique([attribute.percentiles[round(100 * k / count)] for k in range(1, count)])
+
+
+def bucket_of(attribute: Attribute, values: np.ndarray) -> np.ndarray:
+    # The slack keeps a value on an edge in its bucket, however it was rounded.
+    return np.searchsorted(bucket_edges(attribute) + 1e-5, values)

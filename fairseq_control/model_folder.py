@@ -1,0 +1,124 @@
+"""A model as one folder: weights, subwords, dials and alignment table. Nothing in it is code."""
+
+import json
+import shutil
+import sys
+from argparse import Namespace
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from fairseq.data import Dictionary
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from data_prep.alignment import TABLE_FILE
+from data_prep.errors import InputError
+from data_prep.files import new_folder, read_versioned, write_versioned
+from data_prep.manifest import MANIFEST_FILE, Manifest
+from data_prep.subwords import Subwords, Vocabulary
+from fairseq_control.checkpoint import Provenance, read_checkpoint, transformer_arguments
+from fairseq_control.dials import NO_DIALS
+from fairseq_control.models.options import CONTROL, architecture_of
+from fairseq_control.models.transformer import ControlledTransformer, additive_transformer
+
+CONFIG_FILE, WEIGHTS_FILE = "config.json", "model.safetensors"
+FORMAT, VERSION = "fairseq-control model", 1
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    source_lang: str
+    target_lang: str
+    architecture: dict[str, Any]
+    dials: dict[str, Any]
+
+
+def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
+    """A plain Transformer exports too, as a model without dials, if `data` names its data folder."""
+    with new_folder(out) as folder:
+        state = read_checkpoint(checkpoint)
+        args = transformer_arguments(state, checkpoint)
+        provenance = _provenance(state, checkpoint, data)
+        config = ModelConfig(
+            provenance.source_lang,
+            provenance.target_lang,
+            architecture_of(args) | {name: getattr(args, name) for name in CONTROL if hasattr(args, name)},
+            json.loads(getattr(args, "dials", NO_DIALS.to_json())),
+        )
+        model = _build(config, provenance.vocabulary)
+        try:
+            model.load_state_dict(state["model"])
+        except RuntimeError as error:
+            raise InputError(
+                f"the weights in {checkpoint} do not fit its settings and data: {error}"
+            ) from None
+
+        write_versioned(folder / CONFIG_FILE, FORMAT, VERSION, asdict(config))
+        (folder / WEIGHTS_FILE).write_bytes(save(_weights(model)))
+        provenance.vocabulary.save(folder)
+        if (provenance.data / TABLE_FILE).is_file() and provenance.matches(Vocabulary.load(provenance.data)):
+            shutil.copyfile(provenance.data / TABLE_FILE, folder / TABLE_FILE)
+        elif "monotonicity" in model.dials.names:
+            print(
+                f"{provenance.data} no longer holds the training data, so the model has no alignment table. "
+                "It translates as usual; to measure monotonicity with it, export with --data.",
+                file=sys.stderr,
+            )
+
+
+def load(folder: Path) -> tuple[ModelConfig, Vocabulary, ControlledTransformer]:
+    if not (folder / CONFIG_FILE).is_file():
+        raise InputError(
+            f"{folder} is not a model folder; make one with `fairseq-control export CKPT --out MODEL`"
+        )
+    with read_versioned(folder / CONFIG_FILE, FORMAT, VERSION) as fields:
+        config = ModelConfig(**fields)
+        vocabulary = Vocabulary.load(folder)
+        model = _build(config, vocabulary)
+    try:
+        stored, own = load_file(folder / WEIGHTS_FILE), _weights(model)
+    except (SafetensorError, OSError) as error:
+        raise InputError(f"cannot read {folder / WEIGHTS_FILE}: {error}") from None
+    if {name: x.shape for name, x in stored.items()} != {name: x.shape for name, x in own.items()}:
+        raise InputError(f"{folder / WEIGHTS_FILE} does not belong to the other files in {folder}")
+    for name, weight in own.items():
+        weight.copy_(stored[name])
+    return config, vocabulary, model.eval().requires_grad_(False)
+
+
+def _provenance(state: dict[str, Any], checkpoint: Path, data: Path | None) -> Provenance:
+    recorded = Provenance.from_state(state.get("task_state") or {})
+    if data is None:
+        if recorded is None:
+            raise InputError(
+                f"{checkpoint} is a plain checkpoint: name the folder with its {MANIFEST_FILE} by --data"
+            )
+        return recorded
+    manifest = Manifest.load(data)
+    given = Provenance(manifest.source_lang, manifest.target_lang, Vocabulary.load(data), data)
+    if recorded and not recorded.matches(given.vocabulary):
+        raise InputError(f"{checkpoint} was trained with other subwords than those of {data}")
+    return given
+
+
+def _build(config: ModelConfig, vocabulary: Vocabulary) -> ControlledTransformer:
+    args = Namespace(**config.architecture, dials=json.dumps(config.dials))
+    additive_transformer(args)
+    source, target = map(_dictionary, vocabulary)
+    task = SimpleNamespace(source_dictionary=source, target_dictionary=target, attributes=[])
+    return ControlledTransformer.build_model(args, task)
+
+
+def _dictionary(subwords: Subwords) -> Dictionary:
+    dictionary = Dictionary()
+    for symbol in subwords.symbols:
+        dictionary.add_symbol(symbol)
+    return dictionary
+
+
+def _weights(model: ControlledTransformer) -> dict[str, Tensor]:
+    """Parameters alone, and a tied one once. fairseq's buffers differ between its builds and hold nothing."""
+    return {name: parameter.detach() for name, parameter in model.named_parameters()}

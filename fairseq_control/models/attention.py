@@ -1,0 +1,54 @@
+"""fairseq's attention, taught to read shifted encoder states and to leave its arithmetic to a layout."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import torch
+import torch.nn.functional as F
+from fairseq.modules import MultiheadAttention
+from torch import Tensor, nn
+
+
+class Memory(NamedTuple):
+    """What the decoder attends to. fairseq's layers hand it on unopened, as if it were the states."""
+
+    states: Tensor
+    shifts: dict[int, Tensor]  # by decoder layer; each broadcasts to `states`
+
+
+class Layout(ABC):
+    """Knows how a flat [tokens, dim] tensor makes sentences.
+
+    It travels through fairseq's layers in place of a padding mask. Everything else in a layer acts on
+    each token alone, so packed training and the beam search both run fairseq's own layer code.
+    """
+
+    @abstractmethod
+    def attend(self, attention: "ControlledAttention", query: Tensor, key: Tensor) -> Tensor:
+        """The heads' outputs side by side, before the output projection: [tokens, dim]."""
+
+
+class ControlledAttention(MultiheadAttention):
+    layer_index: int  # set in the decoder
+
+    def forward(
+        self, query: Tensor, key: Any, value: Any, key_padding_mask: Any = None, **kwargs: Any
+    ) -> Any:
+        if isinstance(key, Memory):
+            shift = key.shifts.get(self.layer_index)
+            is_cached = "prev_key" in self._get_input_buffer(kwargs.get("incremental_state"))
+            key = value = key.states if shift is None or is_cached else key.states + shift
+        if isinstance(key_padding_mask, Layout):
+            return self.out_proj(key_padding_mask.attend(self, query, key)), None
+        return super().forward(query, key, value, key_padding_mask, **kwargs)
+
+    def split_heads(self, x: Tensor) -> Tensor:
+        """[batch, length, dim] to [batch, heads, length, head dim]."""
+        return x.unflatten(2, (self.num_heads, -1)).transpose(1, 2)
+
+
+def project(x: Tensor, *layers: nn.Linear) -> Tensor:
+    """Several projections in one matrix product, side by side."""
+    return F.linear(
+        x, torch.cat([layer.weight for layer in layers]), torch.cat([layer.bias for layer in layers])
+    )

@@ -1,0 +1,106 @@
+"""The flags that say how a model is controlled."""
+
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import Any
+
+from data_prep.attribute import Attribute
+from data_prep.errors import InputError
+from fairseq_control.dials import TAG_METHODS, VECTOR_METHODS, Dials
+
+VECTOR_LR_SCALES = {"standardised": 10.0, "paper": 1.0, "knots": 10.0}
+
+ARCHITECTURE = (
+    r"(en|de)coder_(layers|(ffn_)?embed_dim|(in|out)put_dim|attention_heads|normalize_before|learned_pos)"
+    r"|share_\w+|scale_\w+|no_(scale_embedding|token_positional_embeddings|decoder_final_norm|cross_attention)"
+    r"|activation_fn|layernorm_embedding|cross_self_attention|max_(source|target)_positions"
+    r"|adaptive_softmax_(cutoff|factor)|tie_adaptive_\w+|base_(sub)?layers|quant_noise_pq(_block_size)?"
+)
+CONTROL = ("control_layers", "vector_per_layer", "vector_form", "vector_lr_scale")
+
+
+def add_control_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--control-method", choices=VECTOR_METHODS + TAG_METHODS, help="how attributes reach the model")
+    add(
+        "--attrs",
+        metavar="NAME,…",
+        help="attributes to learn, in tag order, or none (default: all in the data)",
+    )
+    add("--continuous-attrs", metavar="NAME,…", help="discrete attributes whose levels share one vector")
+    add("--control-layers", type=int, metavar="N", help="only the last N decoder layers see the vectors")
+    add("--vector-per-layer", action="store_true", help="give each of those layers vectors of its own")
+    add("--vector-form", choices=list(VECTOR_LR_SCALES), help="how a number weights its vectors")
+    add("--vector-lr-scale", type=float, metavar="S", help="the vectors learn S times as fast as the rest")
+    add("--pretrained-checkpoint", metavar="CKPT", help="add dials to this plain Transformer, in its shape")
+    add(
+        "--finetune-layers", type=int, metavar="N", help="of it, train the last N decoder layers (default: 2)"
+    )
+    add("--reinit-layers", action="store_true", help="start those layers afresh")
+
+
+def set_control_defaults(args: Namespace, method: str) -> None:
+    given = vars(args)
+    given.setdefault("control_method", method)
+    given.setdefault("attrs", None)
+    given.setdefault("continuous_attrs", "")
+    given.setdefault("control_layers", None)
+    given.setdefault("vector_per_layer", False)
+    given.setdefault("pretrained_checkpoint", None)
+    given.setdefault("finetune_layers", None)
+    given.setdefault("reinit_layers", False)
+    given.setdefault("vector_form", "standardised")
+    given.setdefault("vector_lr_scale", VECTOR_LR_SCALES[args.vector_form])
+
+
+def checked_dials(args: Namespace, available: Sequence[Attribute]) -> Dials:
+    """The dials of a new model. Flags that would do nothing are refused."""
+    by_name = {attribute.name: attribute for attribute in available}
+    names = list(by_name) if args.attrs is None else _names("--attrs", args.attrs, list(by_name))
+    discrete = [name for name in names if by_name[name].levels]
+    continuous = _names("--continuous-attrs", args.continuous_attrs, discrete)
+    dials = Dials(args.control_method, [by_name[name] for name in names], continuous)
+
+    if dials.uses_tags and continuous:
+        raise InputError("--continuous-attrs needs vectors, not tags")
+    if dials.method != "add" and (args.control_layers is not None or args.vector_per_layer):
+        raise InputError("--control-layers and --vector-per-layer need --control-method add")
+    if args.control_layers is not None and not 1 <= args.control_layers <= args.decoder_layers:
+        raise InputError(f"--control-layers must be from 1 to the decoder's {args.decoder_layers}")
+    if not args.vector_lr_scale > 0:
+        raise InputError("--vector-lr-scale must be above 0")
+    if args.no_cross_attention or args.cross_self_attention:
+        raise InputError(
+            "control needs cross-attention: drop --no-cross-attention and --cross-self-attention"
+        )
+    return dials
+
+
+def refuse_code(args: Namespace) -> None:
+    """fairseq passes these settings to `eval`, and they may come from a stranger's model."""
+    if any(value for name, value in vars(args).items() if name.endswith("xformers_att_config")):
+        raise InputError("xFormers attention is not supported")
+    if not re.fullmatch(r"[\d, \[\]]*", str(args.adaptive_softmax_cutoff or "")):
+        raise InputError("--adaptive-softmax-cutoff must be a list of numbers")
+
+
+def architecture_of(args: Namespace) -> dict[str, Any]:
+    """The part of a checkpoint's many arguments that decides what a plain Transformer computes."""
+    return {
+        name: value
+        for name, value in vars(args).items()
+        if re.fullmatch(ARCHITECTURE, name) and isinstance(value, int | float | str)
+    }
+
+
+def _names(flag: str, text: str, choices: list[str]) -> list[str]:
+    names = [name for name in text.lower().replace(",", " ").split() if name != "none"]
+    for name in names:
+        if name not in choices:
+            raise InputError(
+                f"{flag}: unknown attribute {name!r}; choose from: {', '.join(choices) or 'none'}"
+            )
+        if names.count(name) > 1:
+            raise InputError(f"{flag}: {name} is given twice")
+    return names

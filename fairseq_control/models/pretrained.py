@@ -1,0 +1,70 @@
+"""Fine-tuning a plain Transformer into a controlled one."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor
+
+from data_prep.errors import InputError
+from fairseq_control.checkpoint import Provenance, read_checkpoint, transformer_arguments
+from fairseq_control.dials import Dials
+from fairseq_control.models.options import architecture_of
+
+DEFAULT_LAYERS = 2
+
+
+def adopt_shape(args: Namespace, task: Any) -> dict[str, Tensor] | None:
+    """Give `args` the shape of `--pretrained-checkpoint`, if there is one, and return its weights."""
+    if args.pretrained_checkpoint is None:
+        if args.finetune_layers is not None or args.reinit_layers:
+            raise InputError("--finetune-layers and --reinit-layers need --pretrained-checkpoint")
+        return None
+    if args.control_method != "add":
+        raise InputError(
+            "--pretrained-checkpoint needs --control-method add: a frozen encoder learns no prefix"
+        )
+    path = Path(args.pretrained_checkpoint)
+    state = read_checkpoint(path)
+    plain = transformer_arguments(state, path)
+    if getattr(plain, "dials", None) and Dials.from_json(plain.dials).attributes:
+        raise InputError(f"{path} has dials already; go on training it with --finetune-from-model")
+    _check_dictionaries(state, task, path)
+
+    vars(args).update(architecture_of(plain))
+    if args.finetune_layers is None:
+        args.finetune_layers = min(DEFAULT_LAYERS, args.decoder_layers)
+    if not 0 <= args.finetune_layers <= args.decoder_layers:
+        raise InputError(f"--finetune-layers must be from 0 to the decoder's {args.decoder_layers}")
+    if args.control_layers is None:
+        # Vectors in a frozen layer would pull the backward pass through it.
+        args.control_layers = args.finetune_layers or None
+    return state["model"]
+
+
+def load_and_freeze(model: Any, weights: dict[str, Tensor], args: Namespace) -> None:
+    layers = range(args.decoder_layers - args.finetune_layers, args.decoder_layers)
+    trained = ("encoder.control.", *(f"decoder.layers.{index}." for index in layers))
+    fresh = trained if args.reinit_layers else trained[:1]
+    own = {name: value for name, value in model.state_dict().items() if name.startswith(fresh)}
+    model.load_state_dict(weights | own)
+    for name, parameter in model.named_parameters():
+        parameter.requires_grad_(name.startswith(trained))
+
+
+def _check_dictionaries(state: dict[str, Any], task: Any, path: Path) -> None:
+    """A plain checkpoint records only the size of its dictionaries, and where they were."""
+    provenance = Provenance.from_state(state.get("task_state") or {})
+    same = provenance is None or provenance.matches(task.vocabulary)
+    trained_on = state["cfg"]["task"]
+    trained_on = vars(trained_on) if isinstance(trained_on, Namespace) else trained_on
+    for coder, lang, dictionary in (
+        ("encoder", task.cfg.source_lang, task.source_dictionary),
+        ("decoder", task.cfg.target_lang, task.target_dictionary),
+    ):
+        same &= len(state["model"][f"{coder}.embed_tokens.weight"]) == len(dictionary)
+        original = Path(str(trained_on.get("data"))) / f"dict.{lang}.txt"
+        if provenance is None and original.is_file():
+            same &= task.load_dictionary(str(original)).symbols == dictionary.symbols
+    if not same:
+        raise InputError(f"{path} was trained with other dictionaries than those of {task.cfg.data}")

@@ -1,0 +1,152 @@
+"""`controlled_transformer` and its architectures."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from fairseq.models import register_model, register_model_architecture
+from fairseq.models.transformer import TransformerConfig, TransformerModel, base_architecture
+from fairseq.modules import FairseqDropout, MultiheadAttention
+from torch import Tensor
+
+from data_prep.errors import InputError
+from fairseq_control.dials import Dials
+from fairseq_control.methods import build_method
+from fairseq_control.models.attention import ControlledAttention
+from fairseq_control.models.encoder_decoder import ControlledDecoder, ControlledEncoder, Side
+from fairseq_control.models.options import (
+    add_control_arguments,
+    checked_dials,
+    refuse_code,
+    set_control_defaults,
+)
+from fairseq_control.models.packing import Rows
+from fairseq_control.models.pretrained import adopt_shape, load_and_freeze
+from fairseq_control.training.dropout import FastDropout
+
+# Subclasses without state of their own, for modules that fairseq builds deep inside its layers.
+UPGRADES = {MultiheadAttention: ControlledAttention, FairseqDropout: FastDropout}
+
+# Options under which fairseq's layers open what we pass through them, or that a layout's pass lacks.
+NEED_PADDING = (
+    "adaptive_softmax_cutoff",
+    "base_layers",
+    "checkpoint_activations",
+    "quant_noise_pq",
+    "quant_noise_scalar",
+    "scale_heads",
+)
+
+
+@register_model("controlled_transformer")
+class ControlledTransformer(TransformerModel):
+    dials: Dials
+
+    @classmethod
+    def add_args(cls, parser: ArgumentParser) -> None:
+        super().add_args(parser)
+        add_control_arguments(parser)
+
+    @classmethod
+    def build_model(cls, args: Namespace, task: Any) -> "ControlledTransformer":
+        if not hasattr(task, "attributes"):
+            raise InputError(f"{args.arch} is a controlled model: it needs --task controlled_translation")
+        pretrained = None
+        if getattr(args, "dials", None):  # from a checkpoint, whose weights need no other file
+            args.encoder_embed_path = args.decoder_embed_path = None
+        else:
+            pretrained = adopt_shape(args, task)
+            # The dials become an argument, which is how the checkpoint comes to carry them.
+            args.dials = checked_dials(args, task.attributes).to_json()
+        refuse_code(args)
+        if args.share_all_embeddings is None:
+            args.share_all_embeddings = task.source_dictionary == task.target_dictionary
+
+        model = super().build_model(args, task)
+        model.dials = Dials.from_json(args.dials)
+        model.encoder.control = build_method(args, model.dials)
+        model.decoder.prefix_length = model.encoder.control.prefix_length
+        for module in model.modules():
+            module.__class__ = UPGRADES.get(type(module), type(module))
+        for index, layer in enumerate(model.decoder.layers._modules.values()):  # iterating would drop layers
+            layer.self_attn.layer_index = layer.encoder_attn.layer_index = index
+        if pretrained:
+            load_and_freeze(model, pretrained, args)
+        return model
+
+    @classmethod
+    def build_encoder(cls, args: Any, src_dict: Any, embed_tokens: Any) -> ControlledEncoder:
+        return ControlledEncoder(TransformerConfig.from_namespace(args), src_dict, embed_tokens)
+
+    @classmethod
+    def build_decoder(cls, args: Any, tgt_dict: Any, embed_tokens: Any) -> ControlledDecoder:
+        return ControlledDecoder(TransformerConfig.from_namespace(args), tgt_dict, embed_tokens)
+
+    @property
+    def takes_layouts(self) -> bool:
+        has_projections = self.decoder.project_in_dim is not None or self.decoder.project_out_dim is not None
+        return not has_projections and not any(getattr(self.cfg, name, None) for name in NEED_PADDING)
+
+    def forward(
+        self,
+        src_tokens: Tensor | None = None,
+        src_lengths: Tensor | None = None,
+        prev_output_tokens: Tensor | None = None,
+        *,
+        controls: Tensor,
+        packed: dict[str, Side] | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        """Given `packed`, returns each target token's features and the output layer's weight."""
+        if packed is None:
+            encoder_out = self.encoder(src_tokens, src_lengths, controls)
+            return self.decoder(prev_output_tokens, encoder_out=encoder_out, **kwargs)
+        rows = Rows(packed["source"])
+        memory = self.encoder.forward_packed(packed["source"], rows, controls)
+        return self.decoder.forward_packed(
+            packed["target"], rows, memory
+        ), self.decoder.output_projection.weight
+
+
+def _set_defaults(args: Namespace, **defaults: Any) -> None:
+    for name, value in defaults.items():
+        vars(args).setdefault(name, value)
+
+
+def _small(args: Namespace) -> None:
+    _set_defaults(
+        args,
+        encoder_layers=3,
+        decoder_layers=3,
+        encoder_embed_dim=256,
+        encoder_ffn_embed_dim=1024,
+        encoder_attention_heads=4,
+        decoder_attention_heads=4,
+        encoder_normalize_before=True,
+        decoder_normalize_before=True,
+        share_decoder_input_output_embed=True,
+        share_all_embeddings=None,  # if the dictionary is joint
+    )
+
+
+@register_model_architecture("controlled_transformer", "additive_transformer")
+def additive_transformer(args: Namespace) -> None:
+    set_control_defaults(args, "add")
+    base_architecture(args)
+
+
+@register_model_architecture("controlled_transformer", "additive_transformer_small")
+def additive_transformer_small(args: Namespace) -> None:
+    _small(args)
+    additive_transformer(args)
+
+
+@register_model_architecture("controlled_transformer", "tag_transformer")
+def tag_transformer(args: Namespace) -> None:
+    set_control_defaults(args, "tag_inv")
+    base_architecture(args)
+
+
+@register_model_architecture("controlled_transformer", "tag_transformer_small")
+def tag_transformer_small(args: Namespace) -> None:
+    _small(args)
+    tag_transformer(args)

@@ -1,0 +1,142 @@
+"""Parsing and checking `--attr-weights`: once, for every interface."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from data_prep.attribute import Attribute
+from data_prep.errors import InputError
+from data_prep.text import read_lines
+from fairseq_control.dials import Dials
+
+NEUTRAL, ORACLE = "neutral", "oracle"
+
+RANGE_MARGIN = 1.5  # how far past the training range a request may go
+MAX_STRENGTH = 3.0
+LIFT_HINT = "--allow-out-of-range lifts the limit"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is asked of one attribute."""
+
+    value: float | str  # a number, ORACLE, or NEUTRAL for the value of the neutral translation
+    factor: float = 1.0  # multiplies a number; for a level it is the strength
+    bucket_shift: int = 0
+
+
+# An attribute that is left out is neutral.
+Request = dict[str, Setting]
+
+
+@dataclass(frozen=True)
+class RequestParser:
+    dials: Dials
+    allow_out_of_range: bool = False
+
+    def parse(self, text: str) -> Request:
+        """Read `NAME=VALUE[:FACTOR],…`. A bare `oracle` or `neutral` covers the names left out."""
+        wanted: dict[str, str] = {}
+        for item in filter(None, (item.strip() for item in text.lower().split(","))):
+            name, equals, value = (part.strip() for part in item.partition("="))
+            if item in (ORACLE, NEUTRAL):
+                name, value = "", item
+            elif not (equals and name and value):
+                raise InputError(f"cannot read {item!r}: write NAME=VALUE[:FACTOR], oracle or neutral")
+            elif name not in self.dials.names:
+                known = ", ".join(self.dials.names) or "none"
+                raise InputError(f"unknown attribute {name!r}; this model has: {known}")
+            if name in wanted:
+                raise InputError(f"{name or 'oracle or neutral'} is given twice")
+            wanted[name] = value
+        if wanted.get("") == ORACLE and not self.dials.attributes:
+            raise InputError("oracle would do nothing: this model has no attributes")
+
+        request = {}
+        for attribute in self.dials.attributes:
+            value = wanted.get(attribute.name, wanted.get("", NEUTRAL))
+            if value != NEUTRAL:
+                request[attribute.name] = self._setting(attribute, value)
+            if value.startswith(NEUTRAL) and not self.dials.has_neutral:
+                raise InputError(
+                    f"a model with plain tags has no neutral mode: give {attribute.name} a value, or use oracle"
+                )
+        return request
+
+    def parse_file(self, path: Path) -> Iterator[Request]:
+        """One request for each line. A blank line is neutral."""
+        for number, line in enumerate(read_lines(path), start=1):
+            try:
+                yield self.parse(line)
+            except InputError as error:
+                raise InputError(f"{path}, line {number}: {error}") from None
+
+    def _setting(self, attribute: Attribute, text: str) -> Setting:
+        asked = f"{attribute.name}={text}"
+        if shift := re.fullmatch(r"oracle\s*([+-]\d{1,3})", text):
+            if not self.dials.uses_tags or attribute.levels:
+                raise InputError(f"{asked}: only a tag model's numeric attributes have buckets to shift")
+            return Setting(ORACLE, bucket_shift=int(shift[1]))
+
+        word, colon, factor_text = (part.strip() for part in text.partition(":"))
+        factor = _number(factor_text, asked, "a number after the colon") if colon else 1.0
+        if colon and attribute.levels and self.dials.uses_tags:
+            raise InputError(f"{asked}: a tag has no strength")
+        if colon and attribute.name in self.dials.continuous:
+            raise InputError(
+                f"{asked}: this model has one {attribute.name} vector; give its weight, not a factor"
+            )
+        if word == NEUTRAL and attribute.name != "length":
+            raise InputError(f"{asked}: only length can be relative to the neutral translation")
+
+        setting = Setting(word if word in (ORACLE, NEUTRAL) else self._value(attribute, word, asked), factor)
+        self._check_range(attribute, setting, asked)
+        return setting
+
+    def _value(self, attribute: Attribute, word: str, asked: str) -> float:
+        if word in attribute.levels:
+            if not attribute.level_counts[word]:
+                raise InputError(f"{asked}: no training sentence had this level")
+            return attribute.levels[word]
+        choices = ", ".join([*attribute.levels, ORACLE, NEUTRAL])
+        if self.dials.is_discrete(attribute):
+            raise InputError(f"{asked}: unknown level {word!r}; choose from {choices}")
+        return _number(word, asked, f"a number or one of {choices}")
+
+    def _check_range(self, attribute: Attribute, setting: Setting, asked: str) -> None:
+        typical = attribute.median if isinstance(setting.value, str) else setting.value
+        value = typical * setting.factor
+        if attribute.name == "length" and not value:
+            raise InputError(f"{asked}: a length must be above 0")
+        if self.allow_out_of_range:
+            return
+        if self.dials.is_discrete(attribute):
+            if setting.factor > MAX_STRENGTH:
+                raise InputError(
+                    f"{asked}: the model was trained at strength 1 and accepts 0 to {MAX_STRENGTH:g}; {LIFT_HINT}"
+                )
+            return
+        low = attribute.low / RANGE_MARGIN if attribute.name == "length" else 0
+        high = attribute.high * RANGE_MARGIN
+        if not low <= value <= high:
+            raise InputError(
+                f"{asked} is far outside the training range, {attribute.low:.3g} to {attribute.high:.3g} "
+                f"(accepted: {low:.3g} to {high:.3g}); {LIFT_HINT}"
+            )
+
+
+def needs_references(request: Request) -> list[str]:
+    return [name for name, setting in request.items() if setting.value == ORACLE]
+
+
+def _number(text: str, asked: str, expected: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        raise InputError(f"{asked}: expected {expected}") from None
+    # Far below float16's largest, and far above anything that translates.
+    if math.isnan(number) or not 0 <= number <= 1000:
+        raise InputError(f"{asked}: a number must be from 0 to 1000, and not NaN")
+    return number

@@ -1,0 +1,24 @@
+"""The flags of `controlled_translation`."""
+
+from dataclasses import dataclass, field
+from typing import Any, Optional
+
+from fairseq.dataclass import ChoiceEnum
+from fairseq.tasks.translation import TranslationConfig
+from omegaconf import II
+
+Precision: Any = ChoiceEnum(["auto", "float32", "bfloat16"])
+
+
+def _flag(default: Any, meaning: str) -> Any:
+    return field(default=default, metadata={"help": meaning})
+
+
+@dataclass
+class ControlledTranslationConfig(TranslationConfig):
+    attr_weights: Optional[str] = _flag(None, "NAME=VALUE[:FACTOR],… or oracle or neutral, for all sentences")
+    attr_file: Optional[str] = _flag(None, "a file with one such request for each input line")
+    allow_out_of_range: bool = _flag(False, "accept values far outside the training range")
+    attr_mask_rate: float = _flag(0.2, "how often training hides an attribute of a sentence")
+    precision: Precision = _flag("auto", "of training's matrix products; auto is bfloat16 where that is fast")
+    seed: int = II("common.seed")

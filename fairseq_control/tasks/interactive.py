@@ -1,0 +1,47 @@
+"""Raw text and line numbers for `fairseq-interactive`."""
+
+from typing import Any
+
+import torch
+from fairseq.data import BaseWrapperDataset, FairseqDataset
+
+from data_prep.subwords import WORD_START, Vocabulary
+
+
+class SubwordCodec:
+    """Stands in for `--bpe`, so that the data's own subwords apply without being named."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+
+    def encode(self, text: str) -> str:
+        if text.startswith(WORD_START):  # split by the user already
+            return text
+        subwords = self.vocabulary.source
+        return " ".join(subwords.symbols[index] for index in subwords.encode([text])[0])
+
+    def decode(self, text: str) -> str:
+        # --post-process may have joined the pieces already.
+        return self.vocabulary.target.join(text.split(" ")) if WORD_START in text else text
+
+
+class NumberedDataset(BaseWrapperDataset):
+    """`fairseq-interactive` drops all of a batch but tokens and lengths, so line numbers ride with the lengths."""
+
+    def __init__(self, dataset: FairseqDataset, first_line: int) -> None:
+        super().__init__(dataset)
+        self.first_line = first_line
+
+    def collater(self, samples: list[Any]) -> dict[str, Any]:
+        batch = self.dataset.collater(samples)
+        lengths = batch["net_input"]["src_lengths"]
+        batch["net_input"]["src_lengths"] = torch.stack([lengths, batch["id"] + self.first_line], dim=1)
+        return batch
+
+
+def unpack_line_numbers(sample: dict[str, Any]) -> dict[str, Any]:
+    """Any batch as one whose `id` holds line numbers."""
+    lengths = sample["net_input"]["src_lengths"]
+    if lengths.dim() == 1:
+        return sample
+    return {**sample, "id": lengths[:, 1], "net_input": {**sample["net_input"], "src_lengths": lengths[:, 0]}}

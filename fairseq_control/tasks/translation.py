@@ -1,0 +1,203 @@
+"""`controlled_translation`: fairseq's translation task, with attribute values for every sentence."""
+
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from fairseq.optim.amp_optimizer import AMPOptimizer
+from fairseq.sequence_scorer import SequenceScorer
+from fairseq.tasks import register_task
+from fairseq.tasks.translation import TranslationTask
+
+from data_prep.errors import InputError
+from data_prep.manifest import Manifest, open_annotations
+from data_prep.subwords import Vocabulary
+from fairseq_control.checkpoint import Provenance
+from fairseq_control.criterions.cross_entropy import ControlledCrossEntropy
+from fairseq_control.data.controlled import ControlledDataset
+from fairseq_control.data.packed import PackedDataset
+from fairseq_control.decoding.controlled import Hypotheses, blank_empty_sources, generate, shared_dials
+from fairseq_control.dials import NO_DIALS, Dials
+from fairseq_control.request import Request, RequestParser, needs_references
+from fairseq_control.tasks.config import ControlledTranslationConfig
+from fairseq_control.tasks.interactive import NumberedDataset, SubwordCodec, unpack_line_numbers
+from fairseq_control.training.adam import fuse_adam
+from fairseq_control.training.hardware import has_fast_bfloat16, keep_freed_memory
+from fairseq_control.training.muon import mark_hidden_matrices
+
+Sample = dict[str, Any]
+
+
+@register_task("controlled_translation", dataclass=ControlledTranslationConfig)
+class ControlledTranslationTask(TranslationTask):
+    cfg: ControlledTranslationConfig
+
+    def __init__(self, cfg: ControlledTranslationConfig, src_dict: Any, tgt_dict: Any) -> None:
+        super().__init__(cfg, src_dict, tgt_dict)
+        self.folder = Path(cfg.data)
+        self.manifest = Manifest.load(self.folder)
+        self.attributes = self.manifest.attributes
+        self.vocabulary = Vocabulary.load(self.folder)
+        self.model: Any = None  # the last one built: it decides what a batch holds
+        self.packs = False
+        self.requests: list[Request] = []
+        self.lines_read = 0
+
+    @classmethod
+    def setup_task(cls, cfg: ControlledTranslationConfig, **kwargs: Any) -> "ControlledTranslationTask":
+        manifest = Manifest.load(Path(cfg.data))
+        langs = manifest.source_lang, manifest.target_lang
+        if (cfg.source_lang or langs[0], cfg.target_lang or langs[1]) != langs:
+            raise InputError(
+                f"the annotations in {cfg.data} describe translations from {langs[0]} to {langs[1]}"
+            )
+        cfg.source_lang, cfg.target_lang = langs
+        if cfg.attr_weights is not None and cfg.attr_file is not None:
+            raise InputError("give --attr-weights or --attr-file, not both")
+        if not 0 <= cfg.attr_mask_rate < 1:
+            raise InputError("--attr-mask-rate must be at least 0 and below 1")
+        return super().setup_task(cfg, **kwargs)
+
+    def state_dict(self) -> dict[str, Any]:
+        manifest = self.manifest
+        return Provenance(manifest.source_lang, manifest.target_lang, self.vocabulary, self.folder).state()
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        provenance = Provenance.from_state(state_dict)
+        if provenance and not provenance.matches(self.vocabulary):
+            raise InputError(
+                f"the checkpoint was trained with other subwords than those of {self.folder}; "
+                "prepare the data with --subword-model and the model's own"
+            )
+
+    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        self.model = super().build_model(cfg, from_checkpoint)
+        mark_hidden_matrices(self.model)
+        return self.model
+
+    def build_criterion(self, cfg: Any) -> Any:
+        if (self.cfg.attr_weights or self.cfg.attr_file) and not self.cfg.eval_bleu:
+            raise InputError("training reads attributes from the data; a request applies only to --eval-bleu")
+        criterion = super().build_criterion(cfg)
+        self.packs = isinstance(criterion, ControlledCrossEntropy) and getattr(
+            self.model, "takes_layouts", False
+        )
+        return criterion
+
+    def load_dataset(self, split: str, epoch: int = 1, combine: bool = False, **kwargs: Any) -> None:
+        self.manifest.verify(self.folder, split)
+        super().load_dataset(split, epoch, combine=False)
+        training = split == self.cfg.train_subset and "task_cfg" not in kwargs
+        if self.cfg.attr_file and not training:
+            requests, sentences = len(self._parse_requests(self._dials)), len(self.datasets[split])
+            if requests != sentences:
+                raise InputError(f"{self.cfg.attr_file} has {requests} lines but {split} has {sentences}")
+        if not hasattr(self.model, "dials"):
+            return
+        names = [attribute.name for attribute in self.attributes]
+        wrap = ControlledDataset
+        if training and self.packs:
+            wrap = partial(PackedDataset, prefix_length=self.model.encoder.control.prefix_length)  # type: ignore[assignment]
+        self.datasets[split] = wrap(
+            self.datasets[split],
+            open_annotations(self.folder, split),
+            [names.index(name) if name in names else None for name in self._dials.names],
+            self.cfg.attr_mask_rate if self._dials.has_neutral else 0,
+            self.cfg.seed,
+            training,
+        )
+
+    # Training
+
+    def train_step(
+        self, sample: Sample, model: Any, criterion: Any, optimizer: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        keep_freed_memory()
+        fuse_adam(optimizer)
+
+        def in_precision(model: Any, sample: Sample) -> Any:
+            with self._autocast(next(model.parameters()), optimizer):
+                return criterion(model, sample)
+
+        return super().train_step(sample, model, in_precision, optimizer, *args, **kwargs)
+
+    def _autocast(self, parameter: torch.Tensor, optimizer: Any) -> AbstractContextManager[Any]:
+        if parameter.dtype != torch.float32 or isinstance(optimizer, AMPOptimizer):
+            return nullcontext()  # --fp16 and --amp are fairseq's own
+        precision = str(self.cfg.precision)
+        enabled = has_fast_bfloat16(parameter.device) if precision == "auto" else precision == "bfloat16"
+        return torch.autocast(parameter.device.type, torch.bfloat16, enabled)
+
+    # Generation
+
+    def build_generator(self, models: list[Any], args: Any, **kwargs: Any) -> Any:
+        self.requests = self._parse_requests(_dials_of(models))
+        return super().build_generator(models, args, **kwargs)
+
+    def build_bpe(self, args: Any) -> Any:
+        return super().build_bpe(args) or SubwordCodec(self.vocabulary)
+
+    def build_dataset_for_inference(
+        self, src_tokens: Any, src_lengths: Any, **kwargs: Any
+    ) -> NumberedDataset:
+        dataset = NumberedDataset(
+            super().build_dataset_for_inference(src_tokens, src_lengths, **kwargs), self.lines_read
+        )
+        self.lines_read += len(dataset)
+        if self.cfg.attr_file and self.lines_read > len(self.requests):
+            raise InputError(f"{self.cfg.attr_file} has {len(self.requests)} lines but the input has more")
+        return dataset
+
+    def inference_step(
+        self, generator: Any, models: list[Any], sample: Sample, *args: Any, **kwargs: Any
+    ) -> Hypotheses:
+        sample = unpack_line_numbers(sample)
+        dials = _dials_of(models)
+        requests = [self.requests[line if self.cfg.attr_file else 0] for line in sample["id"].tolist()]
+        is_scoring = isinstance(generator, SequenceScorer)
+
+        def search(controls: torch.Tensor) -> Hypotheses:
+            inputs = sample["net_input"] | ({} if dials is NO_DIALS else {"controls": controls})
+            batch = sample | {"net_input": inputs}
+            return TranslationTask.inference_step(self, generator, models, batch, *args, **kwargs)
+
+        def oracle(name: str) -> np.ndarray:
+            if "annotations" not in sample:
+                raise InputError(
+                    "oracle needs references: use fairseq-generate, or translate with --references"
+                )
+            return sample["annotations"][:, dials.names.index(name)].cpu().numpy()
+
+        if is_scoring and any(
+            setting.value == "neutral" for request in requests for setting in request.values()
+        ):
+            raise InputError("length=neutral:F needs a translation, and --score-reference makes none")
+        tokens = sample["net_input"]["src_tokens"]
+        hypotheses = generate(search, tokens, dials, requests, oracle)
+        if not is_scoring:
+            blank_empty_sources(hypotheses, tokens)
+        return hypotheses
+
+    @property
+    def _dials(self) -> Dials:
+        return _dials_of([self.model])
+
+    def _parse_requests(self, dials: Dials) -> list[Request]:
+        parser = RequestParser(dials, self.cfg.allow_out_of_range)
+        if self.cfg.attr_file:
+            requests = list(parser.parse_file(Path(self.cfg.attr_file)))
+        else:
+            requests = [parser.parse(self.cfg.attr_weights or "")]
+        annotated = {attribute.name for attribute in self.attributes}
+        if missing := {name for request in requests for name in needs_references(request)} - annotated:
+            raise InputError(
+                f"oracle needs annotations, and {self.folder} has none for {', '.join(sorted(missing))}"
+            )
+        return requests
+
+
+def _dials_of(models: list[Any]) -> Dials:
+    return shared_dials([getattr(model, "dials", NO_DIALS) for model in models])

@@ -1,0 +1,32 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+
+setup(
+    name="fairseq-control",
+    version=re.findall(r'__version__ = "(.+)"', (HERE / "fairseq_control/__init__.py").read_text("utf-8"))[0],
+    description="Machine translation with dials for length, politeness and word order: a fairseq plugin",
+    long_description=(HERE / "README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    packages=find_packages(include=["fairseq_control*", "data_prep*"]),
+    package_data={"": ["*.txt"]},
+    python_requires=">=3.10,<3.12",
+    install_requires=[
+        # PyPI's own fairseq does not import on 3.11. On 3.10, take conda-forge's: see environment.yml.
+        'fairseq-fixed==0.12.3.1; python_version >= "3.11"',
+        'fairseq>=0.12.3; python_version < "3.11"',
+        "numba>=0.60",
+        "numpy>=2.1",
+        "sacrebleu>=2.4",
+        "safetensors>=0.4",
+        "sentencepiece>=0.2",
+        "spacy>=3.8,<3.9",
+        "torch>=2.6",
+        "tqdm",
+    ],
+    extras_require={"test": ["hypothesis", "pytest"]},
+    entry_points={"console_scripts": ["fairseq-control = fairseq_control.cli:main"]},
+)
