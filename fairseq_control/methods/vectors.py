@@ -48,12 +48,7 @@ class WeightedVectors(ControlMethod):
             weights = value + (MONOTONICITY_SHIFT if attribute.name == "monotonicity" else 0)
         else:
             # One vector says that there is a request, so that the other is free to say how much.
-            z = _standardised(attribute, value)
-            weights = torch.cat([torch.ones_like(value), z], dim=1)
-            if self.form == "knots":
-                weights = torch.cat(
-                    [weights, (z - z.new_tensor([-1.0, -0.33, 0.33, 1.0])).clamp(-0.67, 0.67)], dim=1
-                )
+            weights = torch.cat([torch.ones_like(value), _standardised(attribute, value)], dim=1)
         return weights.masked_fill(value.isnan(), 0)
 
 

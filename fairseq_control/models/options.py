@@ -9,7 +9,7 @@ from data_prep.attribute import Attribute
 from data_prep.errors import InputError
 from fairseq_control.dials import TAG_METHODS, VECTOR_METHODS, Dials
 
-VECTOR_LR_SCALES = {"standardised": 10.0, "paper": 1.0, "knots": 10.0}
+VECTOR_LR_SCALES = {"standardised": 10.0, "paper": 1.0}
 
 ARCHITECTURE = (
     r"(en|de)coder_(layers|(ffn_)?embed_dim|(in|out)put_dim|attention_heads|normalize_before|learned_pos)"

@@ -1,0 +1,21 @@
+# conda env create -f environment.yml, then pip install --no-deps .
+# For a GPU, replace the pytorch line with pytorch-gpu.
+name: fairseq-control
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.10
+  - fairseq=0.12.3
+  - pytorch>=2.6=cpu*
+  - numba>=0.60
+  - numpy>=2.1
+  - sacrebleu>=2.4
+  - safetensors>=0.4
+  - sentencepiece>=0.2
+  - spacy=3.8
+  - tqdm
+  - hypothesis
+  - pytest
+  - pip
+  - setuptools

@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Puts a Python with fairseq on PATH: the active one if it will do, or else one installed in .venv.
+#
+#   FAIRSEQ_CONTROL_ENV        use this folder, whatever is active
+#   FAIRSEQ_CONTROL_INSTALLER  conda or pip (default: conda if micromamba, mamba or conda is there)
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+say() { printf '\n== %s\n' "$*" >&2; }
+die() { printf 'error: %s\n' "$*" >&2; exit 1; }
+
+# has_modules NAME...
+has_modules() {
+  python -c 'import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' "$@" 2>/dev/null
+}
+
+conda_command() { command -v micromamba || command -v mamba || command -v conda; }
+
+install_with_conda() {
+  local conda
+  conda=$(conda_command) || die "found no micromamba, mamba or conda"
+  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create -q -p "$1" -f "$root/environment.yml"
+  "$1/bin/python" -m pip install -q --no-deps --no-build-isolation -e "$root"
+}
+
+install_with_pip() {
+  local python
+  for python in python3.11 python3 python ""; do
+    [[ -n $python ]] || die "found neither conda nor Python 3.11; install one of them"
+    "$python" -c 'import sys; sys.exit(sys.version_info[:2] != (3, 11))' 2>/dev/null && break
+  done
+  "$python" -m venv "$1"
+  # fairseq compiles against torch. In an isolated build it would download a second one.
+  "$1/bin/python" -m pip install -q torch==2.13.0 numpy cython ninja 'setuptools>=70.1' wheel
+  PATH=$1/bin:$PATH CFLAGS="-g0 ${CFLAGS:-}" CXXFLAGS="-g0 ${CXXFLAGS:-}" \
+    "$1/bin/python" -m pip install -q --no-build-isolation -e "${root}[test]"
+}
+
+# ensure_environment [MODULE...]: the modules are needed on top of the usual ones.
+ensure_environment() {
+  export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
+  if [[ -z ${FAIRSEQ_CONTROL_ENV:-} ]] && has_modules fairseq numba safetensors sentencepiece spacy "$@"; then
+    return
+  fi
+  local folder=${FAIRSEQ_CONTROL_ENV:-$root/.venv} installer=${FAIRSEQ_CONTROL_INSTALLER:-}
+  [[ $folder == /* ]] || folder=$PWD/$folder
+  if [[ ! -e $folder/.installed ]]; then
+    [[ -n $installer ]] || { conda_command >/dev/null && installer=conda; } || installer=pip
+    [[ $installer == conda || $installer == pip ]] || die "FAIRSEQ_CONTROL_INSTALLER must be conda or pip"
+    # Remove only what an interrupted run of this script left.
+    [[ ! -e $folder.installing ]] || rm -rf "$folder"
+    [[ ! -e $folder ]] || die "$folder exists and was not made by this script; set FAIRSEQ_CONTROL_ENV to a new folder"
+    say "installing into $folder with $installer"
+    mkdir -p "$(dirname "$folder")"
+    touch "$folder.installing"
+    "install_with_$installer" "$folder" >&2
+    mv "$folder.installing" "$folder/.installed"
+  fi
+  export PATH=$folder/bin:$PATH
+}
