@@ -12,8 +12,11 @@ import numpy as np
 from data_prep import politeness
 from data_prep.attribute import Attribute
 from data_prep.errors import InputError
+from data_prep.files import read_versioned
+from data_prep.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, Manifest
 from data_prep.subwords import Vocabulary
 from data_prep.text import Pair, chunked, read_lines, read_pairs
+from data_prep.words import split_words
 
 if TYPE_CHECKING:
     from data_prep.alignment import Aligner
@@ -28,29 +31,37 @@ def length_ratios(sources: Sequence[Sized], targets: Sequence[Sized]) -> np.ndar
     return np.array([m / n if n and m else math.nan for n, m in pairs], np.float32)
 
 
-def politeness_values(lang: str, pairs: Sequence[Pair]) -> np.ndarray:
+def politeness_values(lang: str, rules: str, pairs: Sequence[Pair]) -> np.ndarray:
     levels = politeness.levels(lang)
     sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
-    return np.array([levels[label] for label in politeness.label(lang, targets, sources)], np.float32)
+    return np.array([levels[label] for label in politeness.label(lang, targets, sources, rules=rules)], np.float32)
 
 
-def levels_of(name: str, lang: str) -> dict[str, float]:
-    return politeness.levels(lang) if name == "politeness" else {}
+def word_pairs(source_lang: str, target_lang: str, pairs: Sequence[Pair]) -> list[Pair]:
+    """The pairs as the aligner needs them: with spaces between words."""
+    sources = split_words(source_lang, [source for source, _ in pairs])
+    targets = split_words(target_lang, [target for _, target in pairs])
+    return list(zip(sources, targets, strict=True))
 
 
-def describe(name: str, lang: str, values: np.ndarray) -> Attribute:
+def describe(name: str, lang: str, rules: str, values: np.ndarray) -> Attribute:
     """Summarise the training values of an attribute."""
     known = values[~np.isnan(values)]
     if not known.size:
         raise InputError(f"no training pair has a value for {name}; leave it out with --attributes")
-    levels = levels_of(name, lang)
+    levels = politeness.levels(lang) if name == "politeness" else {}
     return Attribute(
         name,
         annotated=known.size,
         percentiles=[round(float(value), 6) for value in np.percentile(known, PERCENTILES)],
         levels=levels,
         level_counts={level: int((known == value).sum()) for level, value in levels.items()},
+        rules=rules if levels else Attribute.rules,
     )
+
+
+def politeness_rules(attributes: Sequence[Attribute]) -> str:
+    return next((a.rules for a in attributes if a.name == "politeness"), Attribute.rules)
 
 
 @dataclass(frozen=True)
@@ -58,13 +69,24 @@ class Annotator:
     """Measures new text with the subwords and alignment table of a data or model folder."""
 
     folder: Path
-    lang: str
+    source_lang: str
+    target_lang: str
+    rules: str = Attribute.rules
+
+    @classmethod
+    def of(cls, folder: Path) -> "Annotator":
+        if not (folder / MODEL_FILE).is_file():
+            manifest = Manifest.load(folder)
+            return cls(folder, manifest.source_lang, manifest.target_lang, politeness_rules(manifest.attributes))
+        with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
+            attributes = [Attribute(**entry) for entry in fields["dials"]["attributes"]]
+            return cls(folder, fields["source_lang"], fields["target_lang"], politeness_rules(attributes))
 
     def values(self, name: str, pairs: Sequence[Pair]) -> np.ndarray:
         if name == "politeness":
-            return politeness_values(self.lang, pairs)
+            return politeness_values(self.target_lang, self.rules, pairs)
         if name == "monotonicity":
-            return self._aligner.align(pairs).deviation()
+            return self._aligner.align(word_pairs(self.source_lang, self.target_lang, pairs)).deviation()
         sources, targets = ([pair[side] for pair in pairs] for side in (0, 1))
         return length_ratios(self._vocabulary.source.encode(sources), self._vocabulary.target.encode(targets))
 
@@ -80,22 +102,23 @@ class Annotator:
 
 
 def annotate_file(
-    name: str, file: Path | None, source: Path | None, lang: str | None, folder: Path | None
+    name: str, file: Path | None, source: Path | None, lang: str | None, rules: str, folder: Path | None
 ) -> Iterator[str]:
     """One value for each line of `file`, as text."""
     if name == "politeness":
         if lang is None:
             raise InputError(f"politeness needs --lang: one of {', '.join(politeness.languages())}")
-        politeness.levels(lang)  # refuses an unknown language even if the file is empty
+        politeness.check(lang, rules)
         if source is None:
             for lines in chunked(read_lines(file), CHUNK_LINES):
-                yield from politeness.label(lang, lines)
+                yield from politeness.label(lang, lines, rules=rules)
         else:
             for pairs in chunked(read_pairs(file, source), CHUNK_LINES):
-                yield from politeness.label(lang, *zip(*pairs, strict=True))
+                targets, sources = zip(*pairs, strict=True)
+                yield from politeness.label(lang, targets, sources, rules=rules)
         return
     if source is None or folder is None:
         raise InputError(f"{name} needs --source and --data")
-    annotator = Annotator(folder, lang or "")
+    annotator = Annotator.of(folder)
     for pairs in chunked(read_pairs(source, file), CHUNK_LINES):
         yield from ("" if math.isnan(value) else f"{value:.6g}" for value in annotator.values(name, pairs))

@@ -17,6 +17,7 @@ class Attribute:
     percentiles: list[float]  # 0.1, then 1 to 99, then 99.9
     levels: dict[str, float] = field(default_factory=dict)
     level_counts: dict[str, int] = field(default_factory=dict)
+    rules: str = "default"  # the annotator's rule set
 
     @property
     def low(self) -> float:

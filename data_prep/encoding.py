@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from data_prep.annotation import CHUNK_LINES, length_ratios, politeness_values
+from data_prep.annotation import CHUNK_LINES, length_ratios, politeness_values, word_pairs
 from data_prep.binarised import Sentences
 from data_prep.settings import PrepareSettings
 from data_prep.subwords import Vocabulary
@@ -18,7 +18,7 @@ from data_prep.text import Pair, chunked
 
 
 class Encoded(NamedTuple):
-    pairs: list[Pair]  # those that were kept
+    words: list[Pair]  # for the aligner
     source: Sentences
     target: Sentences
     values: dict[str, np.ndarray]
@@ -29,7 +29,7 @@ class Encoded(NamedTuple):
 class Encoder:
     settings: PrepareSettings
     vocabulary: Vocabulary
-    with_politeness: bool
+    attributes: Sequence[str]
 
     def __call__(self, pairs: list[Pair], filtered: bool) -> Encoded:
         sources = self.vocabulary.source.encode([source for source, _ in pairs])
@@ -42,9 +42,11 @@ class Encoder:
             pairs = list(compress(pairs, keep))
             sources, targets = list(compress(sources, keep)), list(compress(targets, keep))
         values = {"length": length_ratios(sources, targets)}
-        if self.with_politeness:
-            values["politeness"] = politeness_values(self.settings.target_lang, pairs)
-        return Encoded(pairs, Sentences.of(sources), Sentences.of(targets), values, dropped)
+        source_lang, target_lang = self.settings.source_lang, self.settings.target_lang
+        if "politeness" in self.attributes:
+            values["politeness"] = politeness_values(target_lang, self.settings.politeness_rules, pairs)
+        words = word_pairs(source_lang, target_lang, pairs) if "monotonicity" in self.attributes else []
+        return Encoded(words, Sentences.of(sources), Sentences.of(targets), values, dropped)
 
     def _fault(self, source: Sequence[int], target: Sequence[int]) -> str | None:
         shorter, longer = sorted((len(source), len(target)))

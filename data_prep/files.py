@@ -61,5 +61,6 @@ def read_versioned(path: Path, kind: str, version: int) -> Iterator[dict[str, An
 def check_version(name: Path | str, found: int, known: int) -> None:
     if found > known:
         raise InputError(
-            f"{name} has format version {found}, and this release reads up to {known}; upgrade fairseq-control"
+            f"{name} has format version {found}, and this release reads up to {known}; "
+            "upgrade fairseq-control"
         )

@@ -12,6 +12,10 @@ from data_prep.files import checksum, read_versioned, write_versioned
 MANIFEST_FILE = "manifest.json"
 FORMAT, VERSION = "fairseq-control data", 1
 
+# A model folder describes itself in this file. Annotators read the languages from either.
+MODEL_FILE = "config.json"
+MODEL_FORMAT, MODEL_VERSION = "fairseq-control model", 1
+
 
 @dataclass(frozen=True)
 class Split:

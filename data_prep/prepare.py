@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from data_prep import politeness
 from data_prep.alignment import TABLE_FILE, choose_aligner, train_aligner
-from data_prep.annotation import describe, levels_of
+from data_prep.annotation import describe, word_pairs
 from data_prep.attribute import BUILT_IN
 from data_prep.binarised import TokenWriter, write_dictionary
 from data_prep.encoding import Encoder, EncoderPool
@@ -68,7 +68,7 @@ def prepare(settings: PrepareSettings) -> Manifest:
         corpora = {name: Corpus(name, prefixes[name], langs) for name in prefixes}
         vocabulary = _vocabulary(settings, corpora["train"], workers)
         vocabulary.save(folder)
-        with EncoderPool(Encoder(settings, vocabulary, "politeness" in names), workers) as pool:
+        with EncoderPool(Encoder(settings, vocabulary, names), workers) as pool:
             splits = {name: _encode(corpora[name], pool, vocabulary, langs, folder) for name in corpora}
         aligner = _add_monotonicity(splits, settings, folder) if "monotonicity" in names else None
 
@@ -81,7 +81,7 @@ def prepare(settings: PrepareSettings) -> Manifest:
         manifest = Manifest(
             settings.source_lang,
             settings.target_lang,
-            attributes=[describe(name, settings.target_lang, train.values[name]) for name in names],
+            attributes=[describe(name, settings.target_lang, settings.politeness_rules, train.values[name]) for name in names],
             splits={name: _finish(name, split, names, folder) for name, split in splits.items()},
             vocab_sizes=[len(side.symbols) for side in vocabulary[: 1 if vocabulary.joint else 2]],
             aligner=aligner,
@@ -115,8 +115,10 @@ def _checked_attributes(settings: PrepareSettings) -> list[str]:
     for name in names:
         if name not in BUILT_IN:
             raise InputError(f"unknown attribute {name!r}; choose from {', '.join(BUILT_IN)}")
-        levels_of(name, settings.target_lang)
+    if "politeness" in names:
+        politeness.check(settings.target_lang, settings.politeness_rules)
     if "monotonicity" in names:
+        word_pairs(settings.source_lang, settings.target_lang, [])  # a missing dependency shows now
         choose_aligner(settings.aligner, settings.fast_align)
     return [name for name in BUILT_IN if name in names]
 
@@ -146,7 +148,7 @@ def _encode(
         for side, sentences in enumerate((chunk.source, chunk.target)):
             writers[side].add(sentences)
             with kept_text[side].open("a", encoding="utf-8", newline="\n") as file:
-                file.writelines(f"{pair[side]}\n" for pair in chunk.pairs)
+                file.writelines(f"{pair[side]}\n" for pair in chunk.words)
         for name, column in chunk.values.items():
             values.setdefault(name, []).append(column)
         dropped += chunk.dropped

@@ -14,6 +14,7 @@ class PrepareSettings:
     out: Path
     test: str | None = None
     attributes: Sequence[str] | None = None
+    politeness_rules: str = "default"
     subword_model: Sequence[Path] = ()
     separate_vocabularies: bool = False
     vocab_size: int = 8000

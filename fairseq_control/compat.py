@@ -2,6 +2,7 @@
 
 import argparse
 import collections
+import logging
 import sys
 import warnings
 from types import TracebackType
@@ -36,6 +37,12 @@ for _message in (
 ):
     warnings.filterwarnings("ignore", message=_message)
 
+# On import fairseq sets up the root logger, unless that has a handler. It belongs to the user's program.
+logging.root.addHandler(_guard := logging.NullHandler())
+import fairseq  # noqa: E402, F401
+
+logging.root.removeHandler(_guard)
+
 
 def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     """fairseq's commands catch nothing, so this is where our input errors lose their traceback."""
@@ -46,7 +53,7 @@ def _report(kind: type[BaseException], error: BaseException, trace: TracebackTyp
 
 
 def _in_fairseq_command(trace: TracebackType | None) -> bool:
-    while trace and not trace.tb_frame.f_code.co_name == "cli_main":
+    while trace and trace.tb_frame.f_code.co_name != "cli_main":
         trace = trace.tb_next
     return trace is not None
 

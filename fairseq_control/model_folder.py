@@ -9,6 +9,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from fairseq_control import compat  # noqa: F401
+
+# isort: split
 from fairseq.data import Dictionary
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
@@ -17,15 +20,14 @@ from torch import Tensor
 from data_prep.alignment import TABLE_FILE
 from data_prep.errors import InputError
 from data_prep.files import new_folder, read_versioned, write_versioned
-from data_prep.manifest import MANIFEST_FILE, Manifest
+from data_prep.manifest import MANIFEST_FILE, MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, Manifest
 from data_prep.subwords import Subwords, Vocabulary
 from fairseq_control.checkpoint import Provenance, read_checkpoint, transformer_arguments
 from fairseq_control.dials import NO_DIALS
 from fairseq_control.models.options import CONTROL, architecture_of
 from fairseq_control.models.transformer import ControlledTransformer, additive_transformer
 
-CONFIG_FILE, WEIGHTS_FILE = "config.json", "model.safetensors"
-FORMAT, VERSION = "fairseq-control model", 1
+WEIGHTS_FILE = "model.safetensors"
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
                 f"the weights in {checkpoint} do not fit its settings and data: {error}"
             ) from None
 
-        write_versioned(folder / CONFIG_FILE, FORMAT, VERSION, asdict(config))
+        write_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, asdict(config))
         (folder / WEIGHTS_FILE).write_bytes(save(_weights(model)))
         provenance.vocabulary.save(folder)
         if (provenance.data / TABLE_FILE).is_file() and provenance.matches(Vocabulary.load(provenance.data)):
@@ -70,11 +72,11 @@ def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
 
 
 def load(folder: Path) -> tuple[ModelConfig, Vocabulary, ControlledTransformer]:
-    if not (folder / CONFIG_FILE).is_file():
+    if not (folder / MODEL_FILE).is_file():
         raise InputError(
             f"{folder} is not a model folder; make one with `fairseq-control export CKPT --out MODEL`"
         )
-    with read_versioned(folder / CONFIG_FILE, FORMAT, VERSION) as fields:
+    with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
         config = ModelConfig(**fields)
         vocabulary = Vocabulary.load(folder)
         model = _build(config, vocabulary)

@@ -61,7 +61,7 @@ class RequestParser:
                 request[attribute.name] = self._setting(attribute, value)
             if value.startswith(NEUTRAL) and not self.dials.has_neutral:
                 raise InputError(
-                    f"a model with plain tags has no neutral mode: give {attribute.name} a value, or use oracle"
+                    f"plain tags have no neutral mode: give {attribute.name} a value, or use oracle"
                 )
         return request
 
@@ -115,7 +115,8 @@ class RequestParser:
         if self.dials.is_discrete(attribute):
             if setting.factor > MAX_STRENGTH:
                 raise InputError(
-                    f"{asked}: the model was trained at strength 1 and accepts 0 to {MAX_STRENGTH:g}; {LIFT_HINT}"
+                    f"{asked}: trained at strength 1, the model accepts 0 to {MAX_STRENGTH:g}; "
+                    + LIFT_HINT
                 )
             return
         low = attribute.low / RANGE_MARGIN if attribute.name == "length" else 0

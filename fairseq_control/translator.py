@@ -37,7 +37,7 @@ class Translator:
         self.source_lang, self.target_lang = config.source_lang, config.target_lang
         self.dials = model.dials
         self.parser = RequestParser(self.dials, allow_out_of_range)
-        self.annotator = Annotator(folder.absolute(), self.target_lang)
+        self.annotator = Annotator.of(folder.absolute())
 
     @classmethod
     def load(

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from itertools import chain
 from pathlib import Path
 
 from data_prep.errors import InputError
@@ -23,6 +24,8 @@ def add_aligner_arguments(parser: argparse.ArgumentParser) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="SOURCE", help="source text, plain or .gz")
     parser.add_argument("target", type=Path, metavar="TARGET", help="its translation, line by line")
+    parser.add_argument("-s", "--source-lang", default="", help="needed only for ja, which has no spaces")
+    parser.add_argument("-t", "--target-lang", default="", help="likewise")
     add_aligner_arguments(parser)
     parser.add_argument("--save-table", type=Path, metavar="FILE", help="keep the trained table")
     parser.add_argument(
@@ -40,8 +43,10 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"--save-table {args.save_table} must name a file in a folder that exists")
 
     from data_prep.alignment import Aligner, train_aligner
+    from data_prep.annotation import word_pairs
 
-    pairs = read_pairs(args.source, args.target)
+    chunks = chunked(read_pairs(args.source, args.target), 10_000)
+    pairs = chain.from_iterable(word_pairs(args.source_lang, args.target_lang, chunk) for chunk in chunks)
     if args.table:
         links = Aligner.load(args.table).align(pairs)
     else:

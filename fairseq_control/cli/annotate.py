@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("attribute", choices=BUILT_IN, type=str.lower)
     add("file", type=Path, metavar="FILE", help="the translations; - for standard input")
     add("--lang", help="FILE's language, for politeness")
+    add("--politeness-rules", default="default", metavar="NAME", help="Japanese also has: paper")
     add("--source", type=Path, metavar="FILE", help="the source text; optional for politeness")
     add(
         "--data",
@@ -27,5 +28,5 @@ def run(args: argparse.Namespace) -> None:
     from data_prep.annotation import annotate_file
 
     file = None if args.file == Path("-") else args.file
-    for value in annotate_file(args.attribute, file, args.source, args.lang, args.data):
+    for value in annotate_file(args.attribute, file, args.source, args.lang, args.politeness_rules, args.data):
         print(value)

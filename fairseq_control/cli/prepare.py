@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="reuse a SentencePiece model, or one for each side",
     )
+    add("--politeness-rules", default="default", metavar="NAME", help="Japanese also has: paper")
     add("--separate-vocabularies", action="store_true", help="learn subwords for each side on its own")
     add("--subword-type", choices=("bpe", "unigram"), default=PrepareSettings.subword_type)
     for name, kind, meaning in [

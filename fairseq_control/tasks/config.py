@@ -20,5 +20,7 @@ class ControlledTranslationConfig(TranslationConfig):
     attr_file: Optional[str] = _flag(None, "a file with one such request for each input line")
     allow_out_of_range: bool = _flag(False, "accept values far outside the training range")
     attr_mask_rate: float = _flag(0.2, "how often training hides an attribute of a sentence")
-    precision: Precision = _flag("auto", "of training's matrix products; auto is bfloat16 where that is fast")
+    precision: Precision = field(
+        default="auto", metadata={"help": "of training's matrix products; auto is bfloat16 where that is fast"}
+    )
     seed: int = II("common.seed")

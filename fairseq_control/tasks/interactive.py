@@ -26,7 +26,7 @@ class SubwordCodec:
 
 
 class NumberedDataset(BaseWrapperDataset):
-    """`fairseq-interactive` drops all of a batch but tokens and lengths, so line numbers ride with the lengths."""
+    """`fairseq-interactive` passes on only tokens and lengths, so line numbers ride with the lengths."""
 
     def __init__(self, dataset: FairseqDataset, first_line: int) -> None:
         super().__init__(dataset)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import sacrebleu
 import torch
 from fairseq.optim.amp_optimizer import AMPOptimizer
 from fairseq.sequence_scorer import SequenceScorer
@@ -15,6 +16,7 @@ from fairseq.tasks.translation import TranslationTask
 from data_prep.errors import InputError
 from data_prep.manifest import Manifest, open_annotations
 from data_prep.subwords import Vocabulary
+from data_prep.words import bleu_tokenizer
 from fairseq_control.checkpoint import Provenance
 from fairseq_control.criterions.cross_entropy import ControlledCrossEntropy
 from fairseq_control.data.controlled import ControlledDataset
@@ -130,6 +132,14 @@ class ControlledTranslationTask(TranslationTask):
         precision = str(self.cfg.precision)
         enabled = has_fast_bfloat16(parameter.device) if precision == "auto" else precision == "bfloat16"
         return torch.autocast(parameter.device.type, torch.bfloat16, enabled)
+
+    def _inference_with_bleu(self, generator: Any, sample: Sample, model: Any) -> Any:
+        """`--eval-bleu` on joined text, tokenised as the target language is by convention."""
+        decode = self.vocabulary.target.decode
+        outputs = [decode(best["tokens"].tolist()) for best, *_ in self.inference_step(generator, [model], sample)]
+        references = [decode(row) for row in sample["target"].tolist()]
+        tokenizer = "none" if self.cfg.eval_tokenized_bleu else bleu_tokenizer(self.manifest.target_lang)
+        return sacrebleu.corpus_bleu(outputs, [references], tokenize=tokenizer)
 
     # Generation
 

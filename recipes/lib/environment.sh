@@ -58,3 +58,10 @@ ensure_environment() {
   fi
   export PATH=$folder/bin:$PATH
 }
+
+# ensure_extra ja
+ensure_extra() {
+  has_modules sudachipy MeCab && return
+  say "installing the extra $1"
+  python -m pip install -q -r "$root/requirements-$1.txt" >&2
+}

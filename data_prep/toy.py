@@ -1,0 +1,69 @@
+"""A small English-German corpus from model-written templates, on which all three dials learn in a minute.
+
+Each translation picks its register, its word order and short or long wording at random, so nothing but
+a dial can tell the model which to write. Run as `python -m data_prep.toy FOLDER`.
+"""
+
+import random
+import sys
+from itertools import product
+from pathlib import Path
+
+from data_prep.files import new_folder
+
+# English: German subjects, each with the index of its verb form.
+SUBJECTS = {"I": [("ich", 0)], "We": [("wir", 2)], "They": [("sie", 2)], "You": [("du", 1), ("Sie", 2)]}
+VERBS = {
+    "need": ("brauche", "brauchst", "brauchen"),
+    "use": ("benutze", "benutzt", "benutzen"),
+    "clean": ("putze", "putzt", "putzen"),
+    "repair": ("repariere", "reparierst", "reparieren"),
+    "check": ("prüfe", "prüfst", "prüfen"),
+    "rent": ("miete", "mietest", "mieten"),
+    "get": ("bekomme", "bekommst", "bekommen"),
+    "fetch": ("hole", "holst", "holen"),
+}
+THINGS = {
+    "car": ("das", "Auto"),
+    "bike": ("das", "Fahrrad"),
+    "boat": ("das", "Boot"),
+    "tent": ("das", "Zelt"),
+    "camera": ("die", "Kamera"),
+    "guitar": ("die", "Gitarre"),
+    "ladder": ("die", "Leiter"),
+    "van": ("den", "Lieferwagen"),
+}
+OWNERS = ("Tom", "Anna", "Paul", "Maria", "Emil", "Lena")
+TIMES = {
+    "today": ("heute", "am heutigen Tag"),
+    "tomorrow": ("morgen", "am morgigen Tag"),
+    "now": ("jetzt", "in diesem Moment"),
+    "soon": ("bald", "in kurzer Zeit"),
+    "later": ("später", "etwas später"),
+    "often": ("oft", "immer wieder"),
+}
+HELD_OUT = 200
+
+
+def write_toy_corpus(folder: Path, seed: int = 1) -> None:
+    """`train`, `valid` and `test` in `.en` and `.de`. No English sentence is in two of them."""
+    rng = random.Random(seed)
+    pairs = [_pair(rng, *parts) for parts in product(SUBJECTS, VERBS, OWNERS, THINGS, TIMES)]
+    rng.shuffle(pairs)
+    splits = {"test": pairs[:HELD_OUT], "valid": pairs[HELD_OUT : 2 * HELD_OUT], "train": pairs[2 * HELD_OUT :]}
+    with new_folder(folder) as scratch:
+        for (name, split), (side, lang) in product(splits.items(), enumerate(("en", "de"))):
+            (scratch / f"{name}.{lang}").write_text("".join(f"{pair[side]}\n" for pair in split), "utf-8")
+
+
+def _pair(rng: random.Random, subject: str, verb: str, owner: str, thing: str, time: str) -> tuple[str, str]:
+    who, form = rng.choice(SUBJECTS[subject])
+    does, when = VERBS[verb][form], rng.choice(TIMES[time])
+    article, noun = THINGS[thing]
+    what = rng.choice([f"{owner}s {noun}", f"{article} {noun} von {owner}"])
+    german = rng.choice([f"{who} {does} {what} {when}.", f"{when} {does} {who} {what}."])
+    return f"{subject} {verb} {owner}'s {thing} {time}.", german[0].upper() + german[1:]
+
+
+if __name__ == "__main__":
+    write_toy_corpus(Path(sys.argv[1]))

@@ -1,0 +1,33 @@
+"""A corpus, its data folder and a model that has learned it, made once for all tests. Never change them."""
+
+import pytest
+from helpers import control, train
+
+from data_prep.toy import write_toy_corpus
+
+
+@pytest.fixture(scope="session")
+def toy_corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy") / "corpus"
+    write_toy_corpus(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_data(toy_corpus):
+    folder = toy_corpus.parent / "data"
+    splits = [part for name in ("train", "valid", "test") for part in (f"--{name}", toy_corpus / name)]
+    control("prepare", "-s", "en", "-t", "de", *splits, "--aligner", "builtin", "--workers", 1, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_checkpoint(toy_data):
+    return train(toy_data, toy_data.parent / "checkpoints", updates=200)
+
+
+@pytest.fixture(scope="session")
+def toy_model(toy_checkpoint):
+    folder = toy_checkpoint.parents[1] / "model"
+    control("export", toy_checkpoint, "--out", folder)
+    return folder

@@ -1,0 +1,102 @@
+"""Running the product as its users do."""
+
+import contextlib
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+from fairseq_control import cli
+
+ROOT = Path(__file__).parents[1]
+PLUGIN = ["--user-dir", ROOT / "fairseq_control", "--task", "controlled_translation"]
+TINY = [
+    *("--encoder-layers", 1, "--decoder-layers", 2, "--encoder-embed-dim", 64, "--encoder-ffn-embed-dim", 128),
+    *("--dropout", 0),
+]
+
+
+def read(path):
+    return Path(path).read_text("utf-8").removesuffix("\n").split("\n")
+
+
+def write(path, lines):
+    Path(path).write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    return path
+
+
+def control(*args):
+    """`fairseq-control` in this process. Returns its output lines; an error is a SystemExit with its message."""
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        cli.main([str(arg) for arg in args])
+    return output.getvalue().split("\n")[:-1]
+
+
+def fairseq(command, *args):
+    """`fairseq-COMMAND` in this process, which saves importing fairseq again. Returns its output lines."""
+    from importlib import import_module
+
+    from fairseq import checkpoint_utils
+
+    import fairseq_control.plugin  # noqa: F401
+
+    vars(checkpoint_utils.save_checkpoint).pop("best", None)  # fairseq keeps it on the function
+    argv = [f"fairseq-{command}", *map(str, args), "--cpu", "--num-workers", "0"]
+    with mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(io.StringIO()) as output:
+        import_module(f"fairseq_cli.{command}").cli_main()
+    return output.getvalue().split("\n")
+
+
+def run(*command, **options):
+    """A command in a process of its own, with this interpreter's scripts on PATH."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    options["env"] = {**os.environ, "PATH": path, "PYTHONPATH": str(ROOT), **options.get("env", {})}
+    return subprocess.run([str(part) for part in command], capture_output=True, encoding="utf-8", **options)
+
+
+def train(data, folder, *flags, updates=2, arch="additive_transformer_small", validate=False):
+    """Train a tiny model and return its checkpoint. Later flags win."""
+    fairseq(
+        *("train", data, *PLUGIN, "--arch", arch, *TINY, "--save-dir", folder, "--no-epoch-checkpoints"),
+        *("--criterion", "controlled_cross_entropy", "--label-smoothing", 0.1, "--max-tokens", 1024),
+        *("--optimizer", "muon", "--lr", 1e-2, "--lr-scheduler", "polynomial_decay", "--warmup-updates", 10),
+        *("--total-num-update", max(updates, 50), "--max-update", updates, "--no-progress-bar"),
+        *([] if validate else ["--disable-validation"]),
+        *flags,
+    )
+    return Path(folder) / "checkpoint_last.pt"
+
+
+def build(data, *flags, shape=TINY):
+    """The task, model and criterion that `fairseq-train` would make, with the training data loaded."""
+    from fairseq import options, tasks
+    from fairseq.dataclass.utils import convert_namespace_to_omegaconf
+
+    import fairseq_control.plugin  # noqa: F401
+
+    argv = [data, *PLUGIN, "--arch", "additive_transformer_small", *shape]
+    argv += ["--criterion", "controlled_cross_entropy", "--label-smoothing", 0.1, *flags]
+    args = options.parse_args_and_arch(options.get_training_parser(), [str(arg) for arg in argv])
+    cfg = convert_namespace_to_omegaconf(args)
+    task = tasks.setup_task(cfg.task)
+    model = task.build_model(cfg.model)
+    criterion = task.build_criterion(cfg.criterion)
+    task.load_dataset("train")
+    return task, model, criterion
+
+
+def hypotheses(lines, kind="D"):
+    """For each sentence in input order, the texts that fairseq printed."""
+    found = {}
+    for line in lines:
+        if line.startswith(f"{kind}-"):
+            label, *_, text = line.split("\t")
+            found.setdefault(int(label[2:]), []).append(text)
+    return [found[index] for index in sorted(found)]
+
+
+def generate(data, checkpoint, *flags):
+    """The best translation of each test sentence, by `fairseq-generate`."""
+    return [best for best, *_ in hypotheses(fairseq("generate", data, *PLUGIN, "--path", checkpoint, *flags))]
