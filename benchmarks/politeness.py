@@ -1,11 +1,13 @@
-"""Accuracy and speed of the German politeness annotator.
+"""Accuracy and speed of the politeness annotators.
 
-Usage: python -m benchmarks.politeness DATA, where DATA holds cocoa-en-de, politeness-cases and tatoeba-en-de.
+Usage: python -m benchmarks.politeness DATA [--lang ja], where DATA holds cocoa-en-LANG, tatoeba-en-LANG and,
+for German, politeness-cases.
 """
 
 import argparse
 import time
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from data_prep import politeness
@@ -38,11 +40,17 @@ def accuracy(cases: list[Case], with_source: bool) -> float:
     return sum(a == b for a, b in zip(labels, wanted, strict=True)) / len(cases)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+def japanese_accuracy(lines: Sequence[str], side: str, rules: str = "default") -> float:
+    """CoCoA-MT has two registers: its formal one covers both polite and formal."""
+    wanted = ("polite", "formal") if side == "formal" else ("informal",)
+    return sum(level in wanted for level in politeness.label("ja", lines, rules=rules)) / len(lines)
 
+
+def shares(labels: list[str]) -> str:
+    return ", ".join(f"{level} {count / len(labels):.1%}" for level, count in Counter(labels).most_common())
+
+
+def german(data: Path) -> None:
     sets = {f"CoCoA-MT {side}": read_cocoa(data / "cocoa-en-de", side) for side in ("formal", "informal")}
     sets["politeness-cases"] = read_cases(data / "politeness-cases" / "de.tsv")
     sets |= {path.name: read_cases(path) for path in sorted(OWN_CASES.glob("politeness_de*.tsv"))}
@@ -55,9 +63,37 @@ def main() -> None:
     start = time.process_time()
     labels = politeness.label("de", targets, sources)
     print(f"\nTatoeba train: {len(labels) / (time.process_time() - start):,.0f} lines/s on one core")
-    print(", ".join(f"{level} {count / len(labels):.1%}" for level, count in Counter(labels).most_common()))
+    print(shares(labels))
     same = sum(a == b for a, b in zip(labels, politeness.label("de", targets), strict=True))
     print(f"the same label without the source: {same / len(labels):.1%}")
+
+
+def japanese(data: Path) -> None:
+    for rules in politeness.rule_sets("ja"):
+        print(f"{rules + ' rules':20}{'first half':>12}{'second half':>13}{'all':>8}")
+        for side in ("formal", "informal"):
+            lines = list(read_lines(data / "cocoa-en-ja" / f"train.{side}.ja"))
+            half = len(lines) // 2
+            first, second, whole = (
+                japanese_accuracy(part, side, rules) for part in (lines[:half], lines[half:], lines)
+            )
+            labels = politeness.label("ja", lines, rules=rules)
+            print(f"{'CoCoA-MT ' + side:20}{first:12.1%}{second:13.1%}{whole:8.1%}   {shares(labels)}")
+
+        lines = list(read_lines(corpus_file(data / "tatoeba-en-ja" / "train", "ja")))
+        start = time.process_time()
+        labels = politeness.label("ja", lines, rules=rules)
+        print(f"Tatoeba train: {len(labels) / (time.process_time() - start):,.0f} lines/s on one core")
+        print(shares(labels), end="\n\n")
+
+
+def main() -> None:
+    benchmarks = {"de": german, "ja": japanese}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--lang", choices=benchmarks, default="de")
+    args = parser.parse_args()
+    benchmarks[args.lang](args.data)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,17 @@
 """Politeness annotators: how a line addresses its reader.
 
-A language is a module with `LEVELS` and `label(target, source)`, entered in `_ANNOTATORS`.
+A language is a module with `LEVELS` and `RULES`, entered in `_ANNOTATORS`. `RULES` names its rule sets,
+each a function from a target line and its source to a level.
 """
 
 from collections.abc import Sequence
 from types import ModuleType
 
+from data_prep import japanese
 from data_prep.errors import InputError
-from data_prep.politeness import de
+from data_prep.politeness import de, ja
 
-_ANNOTATORS = {"de": de}
+_ANNOTATORS = {"de": de, "ja": ja}
 
 
 def languages() -> tuple[str, ...]:
@@ -21,14 +23,30 @@ def levels(lang: str) -> dict[str, float]:
     return dict(_annotator(lang).LEVELS)
 
 
-def label(lang: str, targets: Sequence[str], sources: Sequence[str] | None = None) -> list[str]:
+def rule_sets(lang: str) -> tuple[str, ...]:
+    return tuple(_annotator(lang).RULES)
+
+
+def check(lang: str, rules: str = "default") -> None:
+    """Raise what `label` would for these settings, without loading anything."""
+    if rules not in rule_sets(lang):
+        raise InputError(
+            f"no politeness rule set {rules!r} for {lang!r}; choose from: {', '.join(rule_sets(lang))}"
+        )
+    if lang == "ja":
+        japanese.require_sudachi()
+
+
+def label(
+    lang: str, targets: Sequence[str], sources: Sequence[str] | None = None, *, rules: str = "default"
+) -> list[str]:
     """One level for each target line. English sources settle ambiguous forms; others are ignored."""
-    annotator = _annotator(lang)
+    check(lang, rules)
     if sources is None:
         sources = [""] * len(targets)
     if len(sources) != len(targets):
         raise InputError(f"got {len(targets)} target lines but {len(sources)} source lines")
-    return [annotator.label(target, source) for target, source in zip(targets, sources, strict=True)]
+    return list(map(_annotator(lang).RULES[rules], targets, sources))
 
 
 def _annotator(lang: str) -> ModuleType:

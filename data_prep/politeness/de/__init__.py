@@ -21,3 +21,6 @@ def label(target: str, source: str) -> str:
     if votes["polite"] == votes["informal"]:
         return "unknown"
     return "polite" if votes["polite"] > votes["informal"] else "informal"
+
+
+RULES = {"default": label}
