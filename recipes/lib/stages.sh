@@ -3,57 +3,140 @@
 
 # shellcheck source=recipes/lib/environment.sh
 source "$(dirname "${BASH_SOURCE[0]}")/environment.sh"
+((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || die "the recipes need bash 4.4 or later"
 
-run=            # the output folder
-corpus=         # a folder with train, valid and test text
+run=               # the output folder
+corpus=            # a folder with train, valid and test text
 source_lang=en
 target_lang=de
 prepare_flags=()
-train_flags=()  # the architecture, the optimiser and its schedule
+train_flags=()     # the architecture and the optimiser
+schedule=          # linear_decay, early_stopping, or none if it is among the flags
+patience=          # for early_stopping
 updates=
-batch_tokens=   # in one update
+batch_tokens=      # in one update, over all workers
 seed=1
-search_flags=(--beam 4)
+beam=4
+lenpen=1
+
+# What only options set.
+data= mirror= out_of_domain=() max_sentences= report=1 extra_flags=()
+jobs=1 workers= launcher= device_tokens=8192
+
+# shellcheck source=recipes/lib/options.sh
+source "$root/recipes/lib/options.sh"
+# shellcheck source=recipes/lib/stage.sh
+source "$root/recipes/lib/stage.sh"
+# shellcheck source=recipes/lib/workers.sh
+source "$root/recipes/lib/workers.sh"
+pass_signals_on
 
 control() { python -m fairseq_control "$@"; }
 plugin=(--user-dir "$root/fairseq_control" --task controlled_translation)
 
-# stage NAME OUTPUT COMMAND...
-# Runs the command unless it has finished before. Work is never reused under another command.
-stage() {
-  local marker=$run/.stages/$1 name=$1 output=$2 command
-  shift 2
-  command=$(printf '%s\n' "${@//"$run"/RUN}")
-  command=${command//"$root"/ROOT}
-  mkdir -p "$(dirname "$marker")"
-  if [[ -e $output && -e $marker.command && $(<"$marker.command") != "$command" ]]; then
-    die "$output was made with other settings; choose another --out"
+# add_text PREFIX...: adds both sides' files to the caller's `inputs`.
+add_text() {
+  local prefix file
+  for prefix; do
+    for file in "$prefix".{"$source_lang","$target_lang"}; do
+      [[ -f $file || -f $file.gz ]] || die "neither $file nor $file.gz exists"
+      [[ -f $file ]] || file+=.gz
+      inputs+=("$file")
+    done
+  done
+}
+
+# fetch_corpus NAME: sets `corpus`, from --data or else the public download.
+fetch_corpus() {
+  local inputs=() files command=(python -m data_prep.corpora "$1")
+  corpus=$data
+  is_plain_text "$data" && return
+  corpus=$run/corpus
+  if [[ -n $data ]]; then
+    files=$("${command[@]}" --data "$data" --list)
+    mapfile -t inputs <<<"$files"
   fi
-  if [[ -e $output && -e $marker.done ]]; then
-    say "$name: done before"
-    return
+  stage cheap "$corpus" "${inputs[@]}" -- unpack_corpus "${command[@]}"
+}
+
+unpack_corpus() {
+  if [[ -n $data ]]; then
+    tied "$@" --data "$data" --out "$corpus"
+  else
+    tied "$@" --downloads "$run/downloads" ${mirror:+--mirror "$mirror"} --out "$corpus"
   fi
-  say "$name"
-  rm -f "$marker.done"
-  printf '%s\n' "$command" >"$marker.command"
-  "$@"
-  touch "$marker.done"
 }
 
 prepare_data() {
-  stage prepare "$run/data" control prepare -s "$source_lang" -t "$target_lang" \
+  local inputs=()
+  find_devices # before the work, as it may refuse the options
+  add_text "$corpus"/{train,valid,test}
+  stage costly "$run/data" "${inputs[@]}" -- \
+    tied python -m fairseq_control prepare -s "$source_lang" -t "$target_lang" \
     --train "$corpus/train" --valid "$corpus/valid" --test "$corpus/test" --out "$run/data" "${prepare_flags[@]}"
 }
 
-# train_model: fairseq-train takes up the last checkpoint by itself.
-train_model() {
-  stage train "$run/checkpoints" fairseq-train "$run/data" "${plugin[@]}" \
-    --criterion controlled_cross_entropy --label-smoothing 0.1 \
-    --max-tokens "$batch_tokens" --max-update "$updates" --seed "$seed" --num-workers 0 \
-    --save-dir "$run/checkpoints" --no-epoch-checkpoints --save-interval-updates 200 --keep-interval-updates 1 \
-    --log-format simple --log-interval 50 "${train_flags[@]}"
+linear_decay() {
+  flags+=(--lr-scheduler polynomial_decay --warmup-updates $((updates / 16)) --total-num-update "$updates")
 }
 
+# The paper's schedule. Epochs end in a checkpoint but no validation, which would use up the patience.
+early_stopping() {
+  flags+=(
+    --lr-scheduler inverse_sqrt --warmup-updates 1000 --patience "$patience"
+    --validate-after-updates $((updates < 100000 ? updates : 100000))
+    --validate-interval-updates 10000 --save-interval-updates 10000 --validate-interval 1000000
+    --eval-bleu --eval-bleu-remove-bpe sentencepiece --eval-bleu-args "{\"beam\": $beam, \"lenpen\": $lenpen}"
+    --best-checkpoint-metric bleu --maximize-best-checkpoint-metric
+  )
+}
+
+# checkpoint_of FOLDER: the checkpoint that counts.
+checkpoint_of() {
+  local which=last
+  [[ $schedule != early_stopping ]] || which=best
+  printf '%s\n' "$1/checkpoints/checkpoint_$which.pt"
+}
+
+# train_model [FOLDER [PRETRAINED_CHECKPOINT]]
+train_model() {
+  local folder=${1:-$run} pretrained=${2:-} flags=()
+  find_devices
+  [[ -z $schedule ]] || "$schedule"
+  stage resumable "$folder/checkpoints" "$run/data/manifest.json" ${pretrained:+"$pretrained"} -- \
+    run_training "$batch_tokens" "$folder/checkpoints" "$run/data" "${plugin[@]}" \
+    --criterion controlled_cross_entropy --label-smoothing 0.1 \
+    --max-update "$updates" --seed "$seed" --num-workers 0 \
+    --no-epoch-checkpoints --save-interval-updates 200 --keep-interval-updates 1 \
+    --log-format simple --log-interval 50 "${train_flags[@]}" "${flags[@]}" "${extra_flags[@]}"
+}
+
+# export_model [FOLDER]
 export_model() {
-  stage export "$run/model" control export "$run/checkpoints/checkpoint_last.pt" --out "$run/model"
+  local folder=${1:-$run} checkpoint
+  checkpoint=$(checkpoint_of "$folder")
+  stage cheap "$folder/model" "$checkpoint" -- \
+    tied python -m fairseq_control export "$checkpoint" --data "$run/data" --out "$folder/model"
+}
+
+# translate_test FOLDER neutral|oracle
+translate_test() {
+  local file=$1/test.$2.$target_lang checkpoint
+  checkpoint=$(checkpoint_of "$1")
+  stage cheap "$file" "$checkpoint" -- \
+    run_generation "$file" --path "$checkpoint" --attr-weights "$2" --beam "$beam" --lenpen "$lenpen"
+}
+
+# write_report NAME=MODEL...
+write_report() {
+  ((report)) || return 0
+  local inputs=() flags=(--beam "$beam" --lenpen "$lenpen") model prefix
+  add_text "$corpus"/{valid,test} "${out_of_domain[@]}"
+  for model; do inputs+=("${model#*=}"/*); done
+  for prefix in "${out_of_domain[@]}"; do flags+=(--out-of-domain "$prefix"); done
+  [[ -z $max_sentences ]] || flags+=(--max-sentences "$max_sentences")
+  stage cheap "$run/report" "${inputs[@]}" -- \
+    tied python -m fairseq_control evaluate "$@" --test "$corpus/test" --dev "$corpus/valid" \
+    "${flags[@]}" --out "$run/report"
+  say "the report is $run/report/index.html"
 }

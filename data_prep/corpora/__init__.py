@@ -1,0 +1,1 @@
+"""The recipes' public corpora: from their archives to `train`, `valid` and `test` text."""

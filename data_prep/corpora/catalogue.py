@@ -1,0 +1,86 @@
+"""Where each corpus comes from, and how it is read.
+
+The SHA-256 sums are those of TensorFlow Datasets' `wmt17_translate`, which the paper used, and the MD5 sums
+are sacreBLEU's. We know of none for JESC and OpenSubtitles, and Tatoeba's files change with each edition.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from data_prep.corpora import formats
+from data_prep.corpora.archives import Archive
+
+SUBTITLES_TEST_SIZE = 4566  # as in the paper
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """English to `lang`. A part is an archive, and the reader that takes its members in order."""
+
+    lang: str
+    parts: list[tuple[Archive, Callable[..., formats.Rows]]]
+
+
+def _tatoeba(lang: str, code: str) -> Corpus:
+    archive = Archive(f"https://www.manythings.org/anki/{code}-eng.zip", (f"{code}.txt",))
+    return Corpus(lang, [(archive, formats.tabbed_unsplit)])
+
+
+def _sides(prefix: str) -> tuple[str, str]:
+    return f"{prefix}.de-en.en", f"{prefix}.de-en.de"
+
+
+def _newstest(year: int, md5: str) -> Archive:
+    return Archive(
+        f"https://data.statmt.org/wmt{year}/translation-task/test.tgz",
+        (f"test/newstest20{year}-ende-src.en.sgm", f"test/newstest20{year}-ende-ref.de.sgm"),
+        f"md5:{md5}",
+        saved_as=f"wmt{year}-test.tgz",
+    )
+
+
+_WMT17_TRAIN = [
+    Archive(
+        "https://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz",
+        _sides("training/europarl-v7"),
+        "sha256:0224c7c710c8a063dfd893b0cc0830202d61f4c75c17eb8e31836103d27d96e7",
+    ),
+    Archive(
+        "https://www.statmt.org/wmt13/training-parallel-commoncrawl.tgz",
+        _sides("commoncrawl"),
+        "sha256:c7a74e2ea01ac6c920123108627e35278d4ccb5701e15428ffa34de86fa3a9e5",
+    ),
+    Archive(
+        "https://data.statmt.org/wmt17/translation-task/training-parallel-nc-v12.tgz",
+        _sides("training/news-commentary-v12"),
+        "sha256:2b45f30ef1d550d302fd17dd3a5cbe19134ccc4c2cf50c2dae534aee600101a2",
+    ),
+    Archive(
+        "https://data.statmt.org/wmt18/translation-task/rapid2016.tgz",
+        _sides("rapid2016"),
+        "sha256:41557dd5d8f0ed3a6d98bce3b798b1a9d3b68361eb99d902329ddbb943a6b55a",
+    ),
+]
+_SUBTITLES = Archive(
+    "https://object.pouta.csc.fi/OPUS-OpenSubtitles/v2018/moses/de-en.txt.zip", _sides("OpenSubtitles")
+)
+_JESC = Archive(
+    "https://nlp.stanford.edu/projects/jesc/data/split.tar.gz", ("split/train", "split/dev", "split/test")
+)
+
+CORPORA = {
+    "tatoeba-de": _tatoeba("de", "deu"),
+    "tatoeba-fr": _tatoeba("fr", "fra"),
+    "tatoeba-ja": _tatoeba("ja", "jpn"),
+    "wmt17": Corpus(
+        "de",
+        [
+            *((archive, partial(formats.parallel, "train")) for archive in _WMT17_TRAIN),
+            (_newstest(16, "3d809cd0c2c86adb2c67034d15c4e446"), partial(formats.sgml, "valid")),
+            (_newstest(17, "86a1724c276004aa25455ae2a04cef26"), partial(formats.sgml, "test")),
+            (_SUBTITLES, partial(formats.sample, "subtitles", SUBTITLES_TEST_SIZE)),
+        ],
+    ),
+    "jesc": Corpus("ja", [(_JESC, formats.tabbed_splits)]),
+}

@@ -1,0 +1,58 @@
+"""Downloads that are kept only when whole."""
+
+import hashlib
+import sys
+from http.client import HTTPException
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+from data_prep.corpora.archives import Archive, is_archive
+from data_prep.errors import InputError
+
+# Some hosts turn away urllib's own name.
+HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; fairseq-control)"}
+TIMEOUT_SECONDS = 60
+
+
+def download(archive: Archive, folder: Path, mirror: str | None = None) -> Path:
+    path = folder / archive.name
+    if path.exists():
+        return path
+    url = f"{mirror.rstrip('/')}/{archive.name}" if mirror else archive.url
+    print(f"downloading {url}", file=sys.stderr)
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f"partial-{archive.name}"
+    try:
+        _copy(url, partial)
+        if not matches(archive, partial):
+            raise ValueError(f"its checksum is not {archive.checksum}")
+        if not is_archive(partial):
+            raise ValueError("what came is no archive")
+        return partial.rename(path)
+    except (OSError, HTTPException, ValueError) as error:
+        raise InputError(f"cannot download {url}: {error}; try again, or give a copy with --data") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def matches(archive: Archive, path: Path) -> bool:
+    """True also if no checksum is known."""
+    if archive.checksum is None:
+        return True
+    algorithm, _, wanted = archive.checksum.partition(":")
+    digest = hashlib.new(algorithm, usedforsecurity=False)
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest() == wanted
+
+
+def _copy(url: str, path: Path) -> None:
+    with urlopen(Request(url, headers=HEADERS), timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
+        size = int(response.headers.get("Content-Length", 0))
+        while block := response.read(1 << 20):
+            file.write(block)
+            if sys.stderr.isatty():
+                print(f"{file.tell() >> 20} of {size >> 20 or '?'} MiB", end="\r", file=sys.stderr)
+        if file.tell() < size:
+            raise ValueError(f"it broke off after {file.tell():,} of {size:,} bytes")

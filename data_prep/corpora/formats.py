@@ -1,0 +1,72 @@
+"""Readers that turn a corpus's files into sentence pairs, each with the name of its split."""
+
+import hashlib
+import random
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from data_prep.text import Pair, read_lines, read_pairs, side_by_side
+
+Rows = Iterator[tuple[str, Pair]]
+
+# Of every thousand English sentences.
+TEST_SHARE, VALID_SHARE = 15, 10
+
+
+def parallel(split: str, source: Path, target: Path) -> Rows:
+    return ((split, pair) for pair in read_pairs(source, target))
+
+
+def sgml(split: str, source: Path, target: Path) -> Rows:
+    return ((split, pair) for pair in side_by_side(source, _segments(source), target, _segments(target)))
+
+
+def sample(split: str, count: int, source: Path, target: Path) -> Rows:
+    """A random choice that is the same every time, made in one pass."""
+    rng = random.Random(0)
+    chosen: list[Pair] = []
+    pairs = (pair for pair in read_pairs(source, target) if all(map(str.strip, pair)))
+    for seen, pair in enumerate(pairs):
+        if seen < count:
+            chosen.append(pair)
+        elif (slot := int(rng.random() * (seen + 1))) < count:
+            chosen[slot] = pair
+    return ((split, pair) for pair in chosen)
+
+
+def tabbed_splits(train: Path, valid: Path, test: Path) -> Rows:
+    for split, path in (("train", train), ("valid", valid), ("test", test)):
+        yield from ((split, pair) for pair in _tabbed(path))
+
+
+def tabbed_unsplit(path: Path) -> Rows:
+    return ((split_of(pair[0]), pair) for pair in _tabbed(path))
+
+
+def split_of(english: str) -> str:
+    """By the words alone, so that a sentence has the same split in every language and edition."""
+    words = " ".join(re.findall(r"\w+", english.casefold()))
+    lot = int.from_bytes(hashlib.sha256(words.encode()).digest()[:8], "big") % 1000
+    return "test" if lot < TEST_SHARE else "valid" if lot < TEST_SHARE + VALID_SHARE else "train"
+
+
+def _tabbed(path: Path) -> Iterator[Pair]:
+    """English, a tab, the translation. A third column holds credits."""
+    skipped = 0
+    for line in read_lines(path):
+        source, *others = line.split("\t")
+        if others:
+            yield source, others[0]
+        else:
+            skipped += 1
+    if skipped:
+        print(f"{path.name}: skipped {skipped:,} line(s) without a tab", file=sys.stderr)
+
+
+def _segments(path: Path) -> Iterator[str]:
+    """WMT's files are not well-formed. As in sacreBLEU, entities stay as they are."""
+    for line in read_lines(path):
+        if match := re.match(r"<seg\b[^>]*>(.*)</seg>", line):
+            yield " ".join(match[1].split())
