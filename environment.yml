@@ -1,4 +1,4 @@
-# conda env create -f environment.yml, then pip install --no-deps .
+# conda env create -f environment.yml, then pip install .
 # For a GPU, replace the pytorch line with pytorch-gpu.
 name: fairseq-control
 channels:
@@ -8,6 +8,8 @@ dependencies:
   - python=3.10
   - fairseq=0.12.3
   - pytorch>=2.6=cpu*
+  - jinja2
+  - matplotlib-base>=3.8
   - numba>=0.60
   - numpy>=2.1
   - sacrebleu>=2.4

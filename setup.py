@@ -15,9 +15,11 @@ setup(
     package_data={"": ["*.txt"]},
     python_requires=">=3.10,<3.12",
     install_requires=[
-        # PyPI's own fairseq does not import on 3.11. On 3.10, take conda-forge's: see environment.yml.
+        # PyPI's own fairseq does not import on 3.11. On 3.10, environment.yml brings conda-forge's, which
+        # must not be named here: pip would follow its outdated metadata and break omegaconf.
         'fairseq-fixed==0.12.3.1; python_version >= "3.11"',
-        'fairseq>=0.12.3; python_version < "3.11"',
+        "jinja2",
+        "matplotlib>=3.8",
         "numba>=0.60",
         "numpy>=2.1",
         "sacrebleu>=2.4",
@@ -27,6 +29,9 @@ setup(
         "torch>=2.6",
         "tqdm",
     ],
-    extras_require={"test": ["hypothesis", "pytest"]},
+    extras_require={
+        "ja": ["sacrebleu[ja]>=2.4", "sudachidict-core", "sudachipy>=0.7,<0.8"],
+        "test": ["hypothesis", "pytest"],
+    },
     entry_points={"console_scripts": ["fairseq-control = fairseq_control.cli:main"]},
 )

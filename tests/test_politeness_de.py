@@ -29,7 +29,7 @@ def label(target, source=None):
 
 
 def test_levels():
-    assert politeness.languages() == ("de",)
+    assert politeness.languages() == ("de", "ja")
     assert politeness.levels("de") == {"unknown": 0.5, "polite": 1.0, "informal": 1.5}
 
 

@@ -1,1 +1,3 @@
 """From requests to translations."""
+
+from fairseq_control import compat  # noqa: F401

@@ -70,6 +70,8 @@ def checked_dials(args: Namespace, available: Sequence[Attribute]) -> Dials:
         raise InputError(f"--control-layers must be from 1 to the decoder's {args.decoder_layers}")
     if not args.vector_lr_scale > 0:
         raise InputError("--vector-lr-scale must be above 0")
+    if args.offload_activations:
+        raise InputError("--offload-activations is not supported; --checkpoint-activations is")
     if args.no_cross_attention or args.cross_self_attention:
         raise InputError(
             "control needs cross-attention: drop --no-cross-attention and --cross-self-attention"

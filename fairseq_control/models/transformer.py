@@ -1,12 +1,14 @@
 """`controlled_transformer` and its architectures."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
 from fairseq.models import register_model, register_model_architecture
 from fairseq.models.transformer import TransformerConfig, TransformerModel, base_architecture
 from fairseq.modules import FairseqDropout, MultiheadAttention
 from torch import Tensor
+from torch.utils.checkpoint import checkpoint
 
 from data_prep.errors import InputError
 from fairseq_control.dials import Dials
@@ -30,7 +32,6 @@ UPGRADES = {MultiheadAttention: ControlledAttention, FairseqDropout: FastDropout
 NEED_PADDING = (
     "adaptive_softmax_cutoff",
     "base_layers",
-    "checkpoint_activations",
     "quant_noise_pq",
     "quant_noise_scalar",
     "scale_heads",
@@ -61,7 +62,11 @@ class ControlledTransformer(TransformerModel):
         if args.share_all_embeddings is None:
             args.share_all_embeddings = task.source_dictionary == task.target_dictionary
 
-        model = super().build_model(args, task)
+        # fairseq's activation checkpointing would lose the gradients of tensors inside a Memory.
+        model = super().build_model(Namespace(**vars(args) | {"checkpoint_activations": False}), task)
+        if args.checkpoint_activations:
+            for layer in (*model.encoder.layers._modules.values(), *model.decoder.layers._modules.values()):
+                layer.forward = partial(checkpoint, layer.forward, use_reentrant=False)
         model.dials = Dials.from_json(args.dials)
         model.encoder.control = build_method(args, model.dials)
         model.decoder.prefix_length = model.encoder.control.prefix_length

@@ -20,7 +20,7 @@ install_with_conda() {
   local conda
   conda=$(conda_command) || die "found no micromamba, mamba or conda"
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create -q -p "$1" -f "$root/environment.yml"
-  "$1/bin/python" -m pip install -q --no-deps --no-build-isolation -e "$root"
+  "$1/bin/python" -m pip install -q --no-build-isolation -e "$root"
 }
 
 install_with_pip() {
@@ -39,7 +39,7 @@ install_with_pip() {
 # ensure_environment [MODULE...]: the modules are needed on top of the usual ones.
 ensure_environment() {
   export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
-  if [[ -z ${FAIRSEQ_CONTROL_ENV:-} ]] && has_modules fairseq numba safetensors sentencepiece spacy "$@"; then
+  if [[ -z ${FAIRSEQ_CONTROL_ENV:-} ]] && has_modules fairseq matplotlib numba safetensors sentencepiece spacy "$@"; then
     return
   fi
   local folder=${FAIRSEQ_CONTROL_ENV:-$root/.venv} installer=${FAIRSEQ_CONTROL_INSTALLER:-}
@@ -61,7 +61,7 @@ ensure_environment() {
 
 # ensure_extra ja
 ensure_extra() {
-  has_modules sudachipy MeCab && return
+  has_modules sudachipy sudachidict_core MeCab ipadic && return
   say "installing the extra $1"
-  python -m pip install -q -r "$root/requirements-$1.txt" >&2
+  python -m pip install -q -e "${root}[$1]" >&2
 }
