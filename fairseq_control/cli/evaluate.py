@@ -1,0 +1,59 @@
+"""Measure the quality and the dials of models, side by side.
+
+Writes REPORT/index.html, REPORT/results.json and REPORT/plots. PREFIX means PREFIX.SOURCE and PREFIX.TARGET,
+plain or .gz, with one sentence a line.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from fairseq_control.cli.arguments import add_search_arguments, positive_int
+from fairseq_control.evaluation.settings import OUT_OF_DOMAIN_SECTIONS, SECTIONS, EvaluateSettings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "models",
+        nargs="+",
+        metavar="MODEL",
+        help="a folder made by export, or NAME=FOLDER; models of one name are the seeds of one system, "
+        "and the first system is the baseline",
+    )
+    add("--test", required=True, metavar="PREFIX")
+    add("--dev", metavar="PREFIX", help="where L-Fin and the politeness strengths are tuned")
+    add(
+        "--out-of-domain",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PREFIX",
+        help=f"more test sets, for {', '.join(OUT_OF_DOMAIN_SECTIONS)}",
+    )
+    add("--out", required=True, type=Path, metavar="REPORT", help="a folder that does not exist yet")
+    add("--max-sentences", type=positive_int, metavar="N", help="use an even sample of each set")
+    add(
+        "--only",
+        dest="sections",
+        type=_sections,
+        default=SECTIONS,
+        metavar="SECTION,…",
+        help=f"from {', '.join(SECTIONS)}",
+    )
+    add_search_arguments(parser, beam=EvaluateSettings.beam)
+
+
+def run(args: argparse.Namespace) -> None:
+    from fairseq_control.evaluation.evaluate import evaluate
+
+    settings = EvaluateSettings(**{name: getattr(args, name) for name in EvaluateSettings.__annotations__})
+    evaluate(settings, args.out)
+    print(f"wrote {args.out / 'index.html'}", file=sys.stderr)
+
+
+def _sections(text: str) -> list[str]:
+    names = text.replace(",", " ").lower().split()
+    if not names or not set(names) <= set(SECTIONS):
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(SECTIONS)}; got {text!r}")
+    return [section for section in SECTIONS if section in names]

@@ -1,0 +1,85 @@
+"""A score over sentences and seeds, and how sure it is."""
+
+import math
+import zlib
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+RESAMPLES, SEED = 1000, 12345  # as in sacreBLEU
+
+Json = dict[str, Any]
+
+
+class Scores:
+    """One measure of one system. `counts` has a table for each model, with a row for each sentence."""
+
+    def __init__(
+        self, counts: Sequence[np.ndarray], score: Callable[[np.ndarray], float], system: str = ""
+    ) -> None:
+        self.counts, self.score, self.system = np.array(counts, np.float64), score, system
+        self.values = np.array([score(table.sum(0)) if len(table) else math.nan for table in self.counts])
+
+    def summary(self, interval: bool = False) -> Json:
+        summary = summarise(self.values)
+        return summary | {"interval": _interval(self._resampled)} if interval else summary
+
+    def against(self, baseline: "Scores") -> Json:
+        """The paired bootstrap. The p-value is sacreBLEU's, except that a tie counts as chance."""
+        difference = self.values.mean() - baseline.values.mean()
+        resampled = self._resampled - baseline._resampled
+        by_chance = np.sum(abs(resampled) - abs(resampled).mean() >= abs(difference))
+        return {
+            "difference": number(difference),
+            "interval": _interval(resampled),
+            "p_value": number((by_chance + 1) / (RESAMPLES + 1)),
+        }
+
+    @cached_property
+    def _resampled(self) -> np.ndarray:
+        models, size = self.counts.shape[:2]
+        if not size:
+            return np.full(RESAMPLES, math.nan)
+        # All systems draw the same sentences, which pairs them. Their seeds are unrelated.
+        sentences = np.random.default_rng(SEED)
+        seeds = np.random.default_rng([SEED, zlib.crc32(ascii(self.system).encode())])
+        means = []
+        for chosen in seeds.integers(models, size=(RESAMPLES, models)):
+            totals = np.bincount(sentences.integers(size, size=size), minlength=size) @ self.counts
+            means.append(sum(self.score(totals[model]) for model in chosen) / models)
+        return np.array(means)
+
+
+def summarise(values: Sequence[float] | np.ndarray) -> Json:
+    """The mean and standard deviation of a value for each model."""
+    return {
+        "mean": number(np.mean(values)),
+        "sd": number(np.std(values, ddof=1)) if len(values) > 1 else None,
+        "values": [number(value) for value in values],
+    }
+
+
+def number(value: Any) -> float | None:
+    """For JSON, which has no NaN."""
+    return round(float(value), 4) if math.isfinite(value) else None
+
+
+def ratio(totals: Sequence[float] | np.ndarray) -> float:
+    """The score of counts that are a part and its whole."""
+    return totals[0] / totals[1] if totals[1] else math.nan
+
+
+def percent(totals: Sequence[float] | np.ndarray) -> float:
+    return 100 * ratio(totals)
+
+
+def share_counts(hits: Sequence[bool] | np.ndarray) -> np.ndarray:
+    """Counts whose `percent` is the share of hits."""
+    return np.column_stack([hits, np.ones(len(hits))])
+
+
+def _interval(resampled: np.ndarray) -> list[float | None] | None:
+    defined = resampled[np.isfinite(resampled)]
+    return [number(end) for end in np.percentile(defined, [2.5, 97.5])] if defined.size else None

@@ -1,0 +1,25 @@
+"""How long the outputs are, against their references."""
+
+import math
+from collections.abc import Sequence, Sized
+
+import numpy as np
+
+from fairseq_control.evaluation.bootstrap import ratio
+
+
+def counts(outputs: Sequence[Sized], references: Sequence[Sized]) -> np.ndarray:
+    y, x = (np.array([len(subwords) for subwords in side]) for side in (outputs, references))
+    return np.column_stack([y, x, x * y, x * x, np.ones_like(x)])
+
+
+def shift(totals: np.ndarray) -> float:
+    """The realized shift: the slope of output length regressed on reference length, with an intercept."""
+    y, x, xy, xx, size = totals
+    spread = size * xx - x * x
+    return (size * xy - x * y) / spread if spread else math.nan
+
+
+def total_ratio(totals: np.ndarray) -> float:
+    """Unlike the slope, this does not fall when the lengths are merely noisy."""
+    return ratio(totals[:2])

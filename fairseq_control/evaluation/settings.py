@@ -1,0 +1,20 @@
+"""What `evaluate` is asked to do. Light, so that the command line can import it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+SECTIONS = ("quality", "length", "politeness", "monotonicity", "survival", "interference", "examples")
+OUT_OF_DOMAIN_SECTIONS = ("quality", "length", "politeness")
+
+
+@dataclass(frozen=True)
+class EvaluateSettings:
+    models: Sequence[str]  # PATH or NAME=PATH
+    test: str
+    dev: str | None = None
+    out_of_domain: Sequence[str] = ()
+    sections: Sequence[str] = SECTIONS
+    max_sentences: int | None = None
+    beam: int = 4
+    lenpen: float = 1.0
+    device: str | None = None

@@ -1,0 +1,70 @@
+"""The models under evaluation, checked before any work is done."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from data_prep.alignment import TABLE_FILE
+from data_prep.errors import InputError
+from fairseq_control.evaluation.bootstrap import Json
+from fairseq_control.evaluation.corpus import Corpus
+from fairseq_control.evaluation.names import group_models
+from fairseq_control.translator import Translator
+
+
+@dataclass(frozen=True)
+class Model:
+    path: Path
+    translator: Translator
+
+    @property
+    def aligns(self) -> bool:
+        return (self.path / TABLE_FILE).is_file()
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.translator.source_lang, self.translator.target_lang
+
+    @property
+    def kind(self) -> Json:
+        dials = self.translator.dials
+        return {
+            "method": dials.method if dials.attributes else None,
+            "attributes": dials.names,
+            "continuous": dials.continuous,
+        }
+
+    def check_fits(self, corpus: Corpus) -> None:
+        limit = self.translator.model.encoder.max_positions() - 1
+        sources = self.translator.vocabulary.source.encode(corpus.sources)
+        for line, source in zip(corpus.lines, sources, strict=True):
+            if len(source) > limit:
+                raise InputError(
+                    f"{corpus.prefix}, line {line} has {len(source)} subwords and {self.path} takes {limit}"
+                )
+
+
+def load_systems(arguments: Sequence[str], device: str | None) -> dict[str, list[Model]]:
+    # Every model gets the same settings, whatever its training range: to show where it fails is the point.
+    systems = {
+        name: [Model(path, Translator.load(path, device=device, allow_out_of_range=True)) for path in paths]
+        for name, paths in group_models(arguments).items()
+    }
+    first = next(iter(systems.values()))[0]
+    for name, models in systems.items():
+        for model in models:
+            if model.languages != first.languages:
+                raise InputError(
+                    f"{first.path} translates {'-'.join(first.languages)} "
+                    f"but {model.path} translates {'-'.join(model.languages)}"
+                )
+            if model.kind != models[0].kind:
+                raise InputError(
+                    f"{models[0].path} and {model.path} differ in their method or attributes, "
+                    f"so they cannot be seeds of {name}; give them different names"
+                )
+            if "monotonicity" in model.translator.dials.names and not model.aligns:
+                raise InputError(
+                    f"{model.path} has no alignment table, which the oracle needs; export it with --data"
+                )
+    return systems
