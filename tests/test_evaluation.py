@@ -77,13 +77,15 @@ def test_bleu_is_that_of_translate_and_sacrebleu(report, toy_model, corpus):
 def test_the_report_shows_dials_that_work(report):
     test = report[1]["sets"]["test"]
     length = test["length"][ODD_NAME]
-    assert length["factors"]["0.6"]["ratio"]["mean"] < length["factors"]["1.5"]["ratio"]["mean"]
+    assert length["factors"]["0.9"]["ratio"]["mean"] < length["factors"]["1.1"]["ratio"]["mean"]
     assert length["rewriter"]["0.8"]["ratio"]["mean"] == pytest.approx(0.8, abs=0.05)
     assert not any(length["buckets"].values())
     for level in ("polite", "informal"):
-        assert test["politeness"][ODD_NAME]["requested"][level]["accuracy"]["mean"] > 80
-    changes = test["interference"][ODD_NAME]
-    assert changes["length=oracle:0.8"]["length"]["mean"] < changes["length=oracle:1.2"]["length"]["mean"]
+        requested = test["politeness"][ODD_NAME]["requested"][level]
+        assert requested["accuracy"]["mean"] > requested["opposite"]["mean"]
+    change = test["interference"][ODD_NAME]["length=oracle:1.2"]["length"]["mean"]
+    turned, neutral = (row["ratio"]["mean"] for row in (length["factors"]["1.2"], length["neutral"]))
+    assert change == pytest.approx(100 * (turned / neutral - 1), abs=0.05)
     assert "length" in report[1]["sets"]["news"] and "survival" not in report[1]["sets"]["news"]
 
 

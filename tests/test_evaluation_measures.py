@@ -98,6 +98,10 @@ def test_shift_is_the_least_squares_slope(pairs):
     assert length.shift(length_totals(outputs, references)) == pytest.approx(expected, abs=1e-6, nan_ok=True)
 
 
+def test_runaways():
+    assert length.runaways(length_totals([16, 17, 2, 0], [2, 2, 2, 2])) == 25
+
+
 def test_the_rewriter_cuts_or_repeats():
     assert [resize([7, 8, 9], n) for n in (0.2, 1.8, 3, 7)] == [[7], [7, 8], [7, 8, 9], [7, 8, 9] * 2 + [7]]
     assert resize([], 5) == []

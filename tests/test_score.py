@@ -35,7 +35,7 @@ def test_several_outputs_are_compared_with_the_first(measure):
 def test_length(toy_data):
     write("twice", [f"{line} {line}" for line in REFERENCE])
     found = score("length", "twice", "--reference", "reference", "--data", toy_data)
-    assert found == {"shift": 2, "interval": [2, 2], "ratio": 2}
+    assert found == {"shift": 2, "interval": [2, 2], "ratio": 2, "runaways": 0}
 
 
 def test_politeness_keeps_to_references_with_a_register():

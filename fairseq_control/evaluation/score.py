@@ -32,6 +32,7 @@ def length(output: Path, reference: Path, data: Path) -> Json:
         "shift": shift["mean"],
         "interval": shift["interval"],
         "ratio": Scores(counts, lengths.total_ratio).summary()["mean"],
+        "runaways": Scores(counts, lengths.runaways).summary()["mean"],
     }
 
 

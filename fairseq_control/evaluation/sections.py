@@ -60,6 +60,7 @@ class Sections:
             return {
                 "shift": Scores(counts, length.shift, outputs.system).summary(interval),
                 "ratio": Scores(counts, length.total_ratio).summary(),
+                "runaways": Scores(counts, length.runaways).summary(),
                 "bleu": self.judge.quality("bleu", translations, self.rows).summary(),
             }
 

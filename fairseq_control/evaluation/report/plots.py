@@ -83,10 +83,11 @@ class Plots:
                 _guide("references' Δ(cut)/Δ(0)", {float(cut): x for cut, x in mass.items()}, "-."),
             ]
             for mode, title in titles.items():
+                # A system without the dial is the one to compare with, so each panel shows it.
                 curves = [
-                    Curve(name, {float(cut): own[mode]["relative"][cut] for cut in mass}, self.colours[name])
+                    Curve(name, {float(cut): row["relative"][cut] for cut in mass}, self.colours[name])
                     for name, own in found["monotonicity"].items()
-                    if own[mode]
+                    if (row := own[mode] or own["neutral"])
                 ]
                 yield Panel(title, "cut", "Δrel", curves, guides)
 
