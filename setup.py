@@ -12,7 +12,7 @@ setup(
     long_description=(HERE / "README.md").read_text("utf-8"),
     long_description_content_type="text/markdown",
     packages=find_packages(include=["fairseq_control*", "data_prep*"]),
-    package_data={"": ["*.txt"]},
+    package_data={"": ["*.html", "*.txt"]},
     python_requires=">=3.10,<3.12",
     install_requires=[
         # PyPI's own fairseq does not import on 3.11. On 3.10, environment.yml brings conda-forge's, which

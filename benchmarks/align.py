@@ -4,18 +4,13 @@ The binary runs bare, as `fast_align -d -o -v`. Writing its input is not timed, 
 """
 
 import argparse
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
-
-from data_prep.text import read_pairs  # noqa: E402
+from benchmarks.process import measure
+from data_prep.text import read_pairs
 
 
 def write_inputs(source: Path, target: Path, folder: Path) -> int:
@@ -35,20 +30,6 @@ def write_inputs(source: Path, target: Path, folder: Path) -> int:
                 joint.write(first + b" ||| " + second + b"\n")
                 count += 1
     return count
-
-
-def measure(command: list[str | Path], output: Path) -> tuple[float, float]:
-    """Wall seconds and peak resident megabytes."""
-    log = output.with_suffix(".log")
-    with output.open("wb") as stdout, log.open("wb") as stderr:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=stdout, stderr=stderr, cwd=ROOT)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{command[0]} failed:\n{log.read_text(errors='replace')}")
-    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def link_f1(first: Path, second: Path) -> float:

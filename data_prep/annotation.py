@@ -34,7 +34,9 @@ def length_ratios(sources: Sequence[Sized], targets: Sequence[Sized]) -> np.ndar
 def politeness_values(lang: str, rules: str, pairs: Sequence[Pair]) -> np.ndarray:
     levels = politeness.levels(lang)
     sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
-    return np.array([levels[label] for label in politeness.label(lang, targets, sources, rules=rules)], np.float32)
+    return np.array(
+        [levels[label] for label in politeness.label(lang, targets, sources, rules=rules)], np.float32
+    )
 
 
 def word_pairs(source_lang: str, target_lang: str, pairs: Sequence[Pair]) -> list[Pair]:
@@ -77,7 +79,9 @@ class Annotator:
     def of(cls, folder: Path) -> "Annotator":
         if not (folder / MODEL_FILE).is_file():
             manifest = Manifest.load(folder)
-            return cls(folder, manifest.source_lang, manifest.target_lang, politeness_rules(manifest.attributes))
+            return cls(
+                folder, manifest.source_lang, manifest.target_lang, politeness_rules(manifest.attributes)
+            )
         with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
             attributes = [Attribute(**entry) for entry in fields["dials"]["attributes"]]
             return cls(folder, fields["source_lang"], fields["target_lang"], politeness_rules(attributes))

@@ -1,6 +1,9 @@
 """The part of `prepare` that looks at one pair at a time, spread over all cores."""
 
+import multiprocessing
+import os
 import signal
+import threading
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -61,6 +64,7 @@ class Encoder:
 
 class EncoderPool(ProcessPoolExecutor):
     def __init__(self, encoder: Encoder, workers: int) -> None:
+        encoder([("a", "a")], filtered=False)  # loads spaCy once, for forked workers to share
         super().__init__(workers, initializer=_start_worker, initargs=(encoder,))
         self._ahead = 2 * workers
 
@@ -81,6 +85,15 @@ def _start_worker(encoder: Encoder) -> None:
     global _encoder
     _encoder = encoder
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """If the parent is killed, nothing else would ever stop a worker."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
 
 
 def _encode(pairs: list[Pair], filtered: bool) -> Encoded:

@@ -81,7 +81,10 @@ def prepare(settings: PrepareSettings) -> Manifest:
         manifest = Manifest(
             settings.source_lang,
             settings.target_lang,
-            attributes=[describe(name, settings.target_lang, settings.politeness_rules, train.values[name]) for name in names],
+            attributes=[
+                describe(name, settings.target_lang, settings.politeness_rules, train.values[name])
+                for name in names
+            ],
             splits={name: _finish(name, split, names, folder) for name, split in splits.items()},
             vocab_sizes=[len(side.symbols) for side in vocabulary[: 1 if vocabulary.joint else 2]],
             aligner=aligner,

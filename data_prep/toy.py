@@ -50,7 +50,11 @@ def write_toy_corpus(folder: Path, seed: int = 1) -> None:
     rng = random.Random(seed)
     pairs = [_pair(rng, *parts) for parts in product(SUBJECTS, VERBS, OWNERS, THINGS, TIMES)]
     rng.shuffle(pairs)
-    splits = {"test": pairs[:HELD_OUT], "valid": pairs[HELD_OUT : 2 * HELD_OUT], "train": pairs[2 * HELD_OUT :]}
+    splits = {
+        "test": pairs[:HELD_OUT],
+        "valid": pairs[HELD_OUT : 2 * HELD_OUT],
+        "train": pairs[2 * HELD_OUT :],
+    }
     with new_folder(folder) as scratch:
         for (name, split), (side, lang) in product(splits.items(), enumerate(("en", "de"))):
             (scratch / f"{name}.{lang}").write_text("".join(f"{pair[side]}\n" for pair in split), "utf-8")

@@ -27,6 +27,8 @@ torch.serialization.add_safe_globals(
 
 # Notices about fairseq's own code, on which a user cannot act.
 for _message in (
+    r"hydra\.experimental",
+    r"In 'config': Usage of deprecated keyword",
     r"\s*The version_base parameter",
     r"\s*The strict flag in the compose API",
     r"(?s)\s*'config' is validated against ConfigStore",

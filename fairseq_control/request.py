@@ -115,8 +115,7 @@ class RequestParser:
         if self.dials.is_discrete(attribute):
             if setting.factor > MAX_STRENGTH:
                 raise InputError(
-                    f"{asked}: trained at strength 1, the model accepts 0 to {MAX_STRENGTH:g}; "
-                    + LIFT_HINT
+                    f"{asked}: trained at strength 1, the model accepts 0 to {MAX_STRENGTH:g}; " + LIFT_HINT
                 )
             return
         low = attribute.low / RANGE_MARGIN if attribute.name == "length" else 0

@@ -17,7 +17,9 @@ def toy_corpus(tmp_path_factory):
 def toy_data(toy_corpus):
     folder = toy_corpus.parent / "data"
     splits = [part for name in ("train", "valid", "test") for part in (f"--{name}", toy_corpus / name)]
-    control("prepare", "-s", "en", "-t", "de", *splits, "--aligner", "builtin", "--workers", 1, "--out", folder)
+    control(
+        "prepare", "-s", "en", "-t", "de", *splits, "--aligner", "builtin", "--workers", 1, "--out", folder
+    )
     return folder
 
 

@@ -13,7 +13,16 @@ from fairseq_control import cli
 ROOT = Path(__file__).parents[1]
 PLUGIN = ["--user-dir", ROOT / "fairseq_control", "--task", "controlled_translation"]
 TINY = [
-    *("--encoder-layers", 1, "--decoder-layers", 2, "--encoder-embed-dim", 64, "--encoder-ffn-embed-dim", 128),
+    *(
+        "--encoder-layers",
+        1,
+        "--decoder-layers",
+        2,
+        "--encoder-embed-dim",
+        64,
+        "--encoder-ffn-embed-dim",
+        128,
+    ),
     *("--dropout", 0),
 ]
 
@@ -28,7 +37,7 @@ def write(path, lines):
 
 
 def control(*args):
-    """`fairseq-control` in this process. Returns its output lines; an error is a SystemExit with its message."""
+    """`fairseq-control` in this process. Returns its output lines, or raises SystemExit."""
     with contextlib.redirect_stdout(io.StringIO()) as output:
         cli.main([str(arg) for arg in args])
     return output.getvalue().split("\n")[:-1]

@@ -43,7 +43,8 @@ def obedience(translator, sources):
     return {
         "politeness": sum(hits) / len(addressed) - 1,
         "length": mean("length", length.percentiles[90]) - mean("length", length.percentiles[10]),
-        "monotonicity": mean("monotonicity", order.percentiles[90]) - mean("monotonicity", order.percentiles[10]),
+        "monotonicity": mean("monotonicity", order.percentiles[90])
+        - mean("monotonicity", order.percentiles[10]),
     }
 
 
@@ -70,15 +71,21 @@ def test_tags_learn_the_dials_too(toy_data, sources, tmp_path):
     translator = Translator.load(tmp_path / "model")
     assert_obeys(obedience(translator, sources))
 
-    shorter, longer = (generate(toy_data, checkpoint, "--attr-weights", f"length=oracle{k}") for k in ("-2", "+2"))
+    shorter, longer = (
+        generate(toy_data, checkpoint, "--attr-weights", f"length=oracle{k}") for k in ("-2", "+2")
+    )
     assert len(" ".join(longer).split()) > 1.2 * len(" ".join(shorter).split())
-    assert generate(toy_data, checkpoint, "--attr-weights", MIXED[2]) == translator.translate(sources, MIXED[2])
+    assert generate(toy_data, checkpoint, "--attr-weights", MIXED[2]) == translator.translate(
+        sources, MIXED[2]
+    )
 
 
 def test_oracle_recovers_the_reference(toy_data, toy_checkpoint, toy_corpus, translator, sources):
     references = read(toy_corpus / "test.de")
     oracle = generate(toy_data, toy_checkpoint, "--attr-weights", "oracle")
-    scores = [sacrebleu.corpus_bleu(out, [references]).score for out in (oracle, translator.translate(sources))]
+    scores = [
+        sacrebleu.corpus_bleu(out, [references]).score for out in (oracle, translator.translate(sources))
+    ]
     assert scores[0] > max(70, scores[1] + 15)
     assert translator.translate(sources, "oracle", references=references) == oracle
 
@@ -88,7 +95,11 @@ def test_all_four_interfaces_agree(
     toy_data, toy_checkpoint, toy_model, toy_corpus, translator, sources, tmp_path, for_each_line
 ):
     requests = MIXED * (len(sources) // len(MIXED)) if for_each_line else MIXED[2]
-    flags = ["--attr-file", write(tmp_path / "requests", requests)] if for_each_line else ["--attr-weights", requests]
+    flags = (
+        ["--attr-file", write(tmp_path / "requests", requests)]
+        if for_each_line
+        else ["--attr-weights", requests]
+    )
     expected = translator.translate(sources, requests)
     assert expected != translator.translate(sources)
 
@@ -103,7 +114,9 @@ def test_all_four_interfaces_agree(
 
 def test_each_line_gets_its_own_request(translator, sources):
     together = translator.translate(sources[: len(MIXED)], MIXED)
-    assert together == [translator.translate(source, request) for source, request in zip(sources, MIXED, strict=False)]
+    assert together == [
+        translator.translate(source, request) for source, request in zip(sources, MIXED, strict=False)
+    ]
 
 
 @pytest.mark.parametrize(("beam", "lenpen"), [(1, 1.0), (4, 0.6), (7, 1.0)])
@@ -118,7 +131,9 @@ def test_nbest_lists_equal_fairseqs(toy_data, toy_checkpoint, translator, source
 
 def test_an_ensemble_obeys(toy_data, toy_checkpoint):
     flags = ["--attr-weights", "politeness=polite"]
-    assert generate(toy_data, f"{toy_checkpoint}:{toy_checkpoint}", *flags) == generate(toy_data, toy_checkpoint, *flags)
+    assert generate(toy_data, f"{toy_checkpoint}:{toy_checkpoint}", *flags) == generate(
+        toy_data, toy_checkpoint, *flags
+    )
 
 
 def test_an_ensemble_with_other_attributes_is_refused(toy_data, toy_checkpoint, tmp_path):

@@ -12,14 +12,24 @@ from fairseq_control import InputError, Translator
 
 
 def test_the_wrong_task_is_refused_without_a_traceback(toy_data, toy_checkpoint):
-    result = run("fairseq-generate", toy_data, "--user-dir", "fairseq_control", "--path", toy_checkpoint, cwd=ROOT)
+    result = run(
+        "fairseq-generate", toy_data, "--user-dir", "fairseq_control", "--path", toy_checkpoint, cwd=ROOT
+    )
     assert result.returncode == 1
     assert "needs --task controlled_translation" in result.stderr
     assert "Traceback" not in result.stderr
 
 
 def test_translate_prints_nothing_but_translations_in_any_locale(toy_model):
-    command = ["python", "-m", "fairseq_control", "translate", toy_model, "--attr-weights", "politeness=informal"]
+    command = [
+        "python",
+        "-m",
+        "fairseq_control",
+        "translate",
+        toy_model,
+        "--attr-weights",
+        "politeness=informal",
+    ]
     result = run(*command, input="You check Tom's car now.\n\n", env={"LC_ALL": "C", "PYTHONUTF8": "0"})
     assert (result.returncode, result.stderr, result.stdout.count("\n")) == (0, "", 2)
     assert "prüfst" in result.stdout
@@ -30,7 +40,16 @@ def test_oracle_without_references(toy_data, toy_checkpoint, toy_model, toy_corp
     with pytest.raises(SystemExit, match="oracle needs references"):
         control("translate", toy_model, toy_corpus / "test.en", *flags)
     with pytest.raises(InputError, match="oracle needs references"):
-        fairseq("interactive", toy_data, *PLUGIN, "--path", toy_checkpoint, "--input", toy_corpus / "test.en", *flags)
+        fairseq(
+            "interactive",
+            toy_data,
+            *PLUGIN,
+            "--path",
+            toy_checkpoint,
+            "--input",
+            toy_corpus / "test.en",
+            *flags,
+        )
 
 
 def test_a_request_file_of_the_wrong_length(toy_data, toy_checkpoint, toy_model, toy_corpus, tmp_path):
@@ -40,7 +59,16 @@ def test_a_request_file_of_the_wrong_length(toy_data, toy_checkpoint, toy_model,
     with pytest.raises(InputError, match="has 3 lines but test has 200"):
         generate(toy_data, toy_checkpoint, *flags)
     with pytest.raises(InputError, match="has 3 lines but the input has more"):
-        fairseq("interactive", toy_data, *PLUGIN, "--path", toy_checkpoint, "--input", toy_corpus / "test.en", *flags)
+        fairseq(
+            "interactive",
+            toy_data,
+            *PLUGIN,
+            "--path",
+            toy_checkpoint,
+            "--input",
+            toy_corpus / "test.en",
+            *flags,
+        )
 
 
 def test_the_range_holds_until_it_is_lifted(toy_data, toy_checkpoint):

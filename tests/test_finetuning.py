@@ -22,8 +22,12 @@ def plain(toy_data, tmp_path_factory):
     return folder / "checkpoint_last.pt"
 
 
-def test_fine_tuning_learns_a_dial_and_keeps_frozen_weights_bit_for_bit(toy_data, toy_corpus, plain, tmp_path):
-    checkpoint = train(toy_data, tmp_path, "--pretrained-checkpoint", plain, "--weight-decay", 0.01, updates=100)
+def test_fine_tuning_learns_a_dial_and_keeps_frozen_weights_bit_for_bit(
+    toy_data, toy_corpus, plain, tmp_path
+):
+    checkpoint = train(
+        toy_data, tmp_path, "--pretrained-checkpoint", plain, "--weight-decay", 0.01, updates=100
+    )
     before, after = (read_checkpoint(path)["model"] for path in (plain, checkpoint))
     changed = {
         name.rsplit(".", name.count(".") - 2)[0]
@@ -53,13 +57,17 @@ def test_no_backward_pass_runs_through_frozen_layers(toy_data, plain):
 def test_layers_are_kept_or_started_afresh(toy_data, plain, reinit):
     flags = ["--pretrained-checkpoint", plain, "--finetune-layers", 1, *(["--reinit-layers"] * reinit)]
     weights, original = build(toy_data, *flags)[1].state_dict(), read_checkpoint(plain)["model"]
-    kept = [torch.equal(weights[n], original[n]) for n in (f"decoder.layers.{i}.fc1.weight" for i in range(3))]
+    kept = [
+        torch.equal(weights[n], original[n]) for n in (f"decoder.layers.{i}.fc1.weight" for i in range(3))
+    ]
     assert kept == [True, True, not reinit]
 
 
 def test_a_plain_model_translates_but_takes_no_request(toy_data, toy_corpus, plain, tmp_path):
     control("export", plain, "--data", toy_data, "--out", tmp_path / "model")
-    assert Translator.load(tmp_path / "model").translate(read(toy_corpus / "test.en")) == generate(toy_data, plain)
+    assert Translator.load(tmp_path / "model").translate(read(toy_corpus / "test.en")) == generate(
+        toy_data, plain
+    )
     with pytest.raises(InputError, match="unknown attribute 'length'; this model has: none"):
         fairseq("generate", toy_data, *PLUGIN, "--path", plain, "--attr-weights", "length=0.9")
 

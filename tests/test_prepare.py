@@ -56,14 +56,18 @@ def test_fairseq_reads_back_the_text(corpus):
     pair = task.dataset("train")[3]
     assert task.target_dictionary.string(pair["target"], "sentencepiece") == AWKWARD[4][1]
     assert Vocabulary.load(data).source.decode(pair["source"].tolist()) == AWKWARD[4][0]
-    assert open_annotations(data, "train")[3, 0] == pytest.approx((len(pair["target"]) - 1) / (len(pair["source"]) - 1))
+    assert open_annotations(data, "train")[3, 0] == pytest.approx(
+        (len(pair["target"]) - 1) / (len(pair["source"]) - 1)
+    )
 
 
 def test_gzip_crlf_and_a_reused_model_give_the_same_folder(corpus):
     first = prepare(corpus)
     for lang in ("en", "de"):
         plain = corpus / f"train.{lang}"
-        (corpus / f"train.{lang}.gz").write_bytes(gzip.compress(b"\xef\xbb\xbf" + plain.read_bytes().replace(b"\n", b"\r\n")))
+        (corpus / f"train.{lang}.gz").write_bytes(
+            gzip.compress(b"\xef\xbb\xbf" + plain.read_bytes().replace(b"\n", b"\r\n"))
+        )
         plain.unlink()
     second = prepare(corpus, "--subword-model", first / "sentencepiece.model", "--vocab-size", 5, out="again")
     assert Manifest.load(second) == Manifest.load(first)
@@ -81,7 +85,9 @@ def test_annotate_prints_what_prepare_stored(toy_corpus, toy_data, toy_model):
     stored = open_annotations(toy_data, "test")
     files = ["--source", toy_corpus / "test.en", toy_corpus / "test.de"]
     levels = Manifest.load(toy_data).attributes[1].levels
-    assert [levels[label] for label in control("annotate", "politeness", "--lang", "de", *files)] == stored[:, 1].tolist()
+    assert [levels[label] for label in control("annotate", "politeness", "--lang", "de", *files)] == stored[
+        :, 1
+    ].tolist()
     for column, name, folder in [(0, "length", toy_data), (2, "monotonicity", toy_model)]:
         printed = control("annotate", name, "--data", folder, *files)
         np.testing.assert_allclose([float(value) for value in printed], stored[:, column], rtol=1e-5)
@@ -132,5 +138,7 @@ def test_a_newer_format_is_refused_by_name(toy_data, tmp_path):
 
 
 def test_preparing_and_help_load_no_torch():
-    code = "import sys, data_prep.prepare, fairseq_control.cli as c; c.build_parser(); print('torch' in sys.modules)"
-    assert run(sys.executable, "-c", code).stdout == "False\n"
+    code = "import sys, data_prep.prepare, fairseq_control.cli as c; c.build_parser(); print(*sys.modules)"
+    modules = run(sys.executable, "-c", code).stdout.split()
+    assert "fairseq_control.cli.translate" in modules
+    assert "torch" not in modules

@@ -101,11 +101,31 @@ def test_a_file_names_its_bad_line(tmp_path):
         list(RequestParser(ADD).parse_file(tmp_path / "requests"))
 
 
-WORDS = [*ADD.names, "oracle", "neutral", "polite", "=", ":", ",", " ", "+", "-", "1", "0", ".", "e", "nan", "²"]
+WORDS = [
+    *ADD.names,
+    "oracle",
+    "neutral",
+    "polite",
+    "=",
+    ":",
+    ",",
+    " ",
+    "+",
+    "-",
+    "1",
+    "0",
+    ".",
+    "e",
+    "nan",
+    "²",
+]
 
 
 @settings(derandomize=True, max_examples=400, deadline=None)
-@given(st.lists(st.sampled_from(WORDS), max_size=8).map("".join) | st.text(), st.sampled_from([ADD, CONTINUOUS, TAG_INV]))
+@given(
+    st.lists(st.sampled_from(WORDS), max_size=8).map("".join) | st.text(),
+    st.sampled_from([ADD, CONTINUOUS, TAG_INV]),
+)
 def test_any_text_is_refused_or_gives_usable_controls(text, dials):
     try:
         result = controls(text, dials)

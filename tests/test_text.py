@@ -13,7 +13,12 @@ LINE = st.text(st.characters(codec="utf-8", exclude_characters="\r\n\0\ufeff"))
 
 
 @settings(derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(LINE, min_size=1), st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", "\ufeff"]), st.booleans())
+@given(
+    st.lists(LINE, min_size=1),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["", "\ufeff"]),
+    st.booleans(),
+)
 def test_lines_come_back_however_they_were_saved(tmp_path, lines, ending, mark, zipped):
     content = (mark + "".join(line + ending for line in lines)).encode()
     path = tmp_path / ("text.gz" if zipped else "text")

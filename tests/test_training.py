@@ -97,7 +97,9 @@ def test_the_chunked_loss_equals_torchs(eps):
     torch.testing.assert_close(ours, theirs)
     torch.testing.assert_close(nll, F.cross_entropy(features @ weight.T, target, reduction="sum"))
     inputs = (features, weight)
-    torch.testing.assert_close(torch.autograd.grad(2 * ours, inputs), torch.autograd.grad(2 * theirs, inputs), atol=1e-3, rtol=1e-4)
+    torch.testing.assert_close(
+        torch.autograd.grad(2 * ours, inputs), torch.autograd.grad(2 * theirs, inputs), atol=1e-3, rtol=1e-4
+    )
 
 
 def test_fused_adam_equals_fairseqs_and_takes_over_its_state():
@@ -122,7 +124,9 @@ def test_adam_is_fused_under_its_usual_flag(toy_data, tmp_path):
 
 def test_muon_evens_out_singular_values():
     torch.manual_seed(0)
-    values = torch.linalg.svdvals(orthogonalise(torch.randn(3, 16, 40) * torch.linspace(1, 20, 16)[:, None]).float())
+    values = torch.linalg.svdvals(
+        orthogonalise(torch.randn(3, 16, 40) * torch.linspace(1, 20, 16)[:, None]).float()
+    )
     assert values.min() > 0.6
     assert values.max() < 1.25
 
@@ -144,7 +148,11 @@ def test_packed_pairs_share_a_row_and_never_overlap(pairs):
     starts, (rows, width) = pack_rows(lengths)
     assert (np.c_[starts, starts + lengths - 1] // width == starts[:, :1] // width).all()
     for side in (0, 1):
-        slots = [slot for start, n in zip(starts[:, side], lengths[:, side], strict=True) for slot in range(start, start + n)]
+        slots = [
+            slot
+            for start, n in zip(starts[:, side], lengths[:, side], strict=True)
+            for slot in range(start, start + n)
+        ]
         assert len(set(slots)) == len(slots)
         assert max(slots) < rows * width
 
@@ -173,7 +181,9 @@ def test_loader_processes_see_each_epochs_masks(toy_data):
     task = build(toy_data, "--criterion", "label_smoothed_cross_entropy")[0]
     masks = []
     for epoch in (1, 2):
-        batches = task.get_batch_iterator(task.dataset("train"), max_tokens=20_000, num_workers=1, epoch=epoch)
+        batches = task.get_batch_iterator(
+            task.dataset("train"), max_tokens=20_000, num_workers=1, epoch=epoch
+        )
         rows = {
             row: value.isnan().item()
             for batch in batches.next_epoch_itr()
@@ -221,7 +231,9 @@ def test_the_papers_form_is_the_papers_sum(toy_data):
     method = build(toy_data, "--vector-form", "paper", "--continuous-attrs", "politeness")[1].encoder.control
     for parameter in method.parameters():
         torch.nn.init.normal_(parameter)
-    length, politeness, order = (method.vectors[name].flatten() for name in ("length", "politeness", "monotonicity"))
+    length, politeness, order = (
+        method.vectors[name].flatten() for name in ("length", "politeness", "monotonicity")
+    )
     nan = float("nan")
     controls = torch.tensor([[[0.9, 1], [1.5, 1], [0.02, 1]], [[nan, 1], [nan, 1], [nan, 1]]])
     shift = method.shifts(controls)[0]
@@ -230,7 +242,11 @@ def test_the_papers_form_is_the_papers_sum(toy_data):
 
 
 def test_only_tag_inv_shuffles_and_only_plain_tags_are_never_masked(toy_data):
-    for method, shuffles, masks in [("tag", False, False), ("tag_mask", False, True), ("tag_inv", True, True)]:
+    for method, shuffles, masks in [
+        ("tag", False, False),
+        ("tag_mask", False, True),
+        ("tag_inv", True, True),
+    ]:
         task, model, _ = build(toy_data, "--control-method", method)
         controls = task.dataset("train").masked_controls(np.arange(50))
         tags = model.encoder.control
@@ -252,6 +268,7 @@ def test_options_that_need_padding_still_train_and_validate_with_bleu(toy_data, 
         (["--control-method", "tag", "--control-layers", 1], "need --control-method add"),
         (["--continuous-attrs", "length"], "choose from: politeness"),
         (["--attr-weights", "length=0.9"], "training reads attributes from the data"),
+        (["--bf16"], "use --precision bfloat16"),
         (["--reinit-layers"], "need --pretrained-checkpoint"),
         (["-s", "de", "-t", "en"], "describe translations from en to de"),
     ],

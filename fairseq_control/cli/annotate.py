@@ -28,5 +28,7 @@ def run(args: argparse.Namespace) -> None:
     from data_prep.annotation import annotate_file
 
     file = None if args.file == Path("-") else args.file
-    for value in annotate_file(args.attribute, file, args.source, args.lang, args.politeness_rules, args.data):
+    for value in annotate_file(
+        args.attribute, file, args.source, args.lang, args.politeness_rules, args.data
+    ):
         print(value)

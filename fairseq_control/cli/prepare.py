@@ -5,6 +5,7 @@ PREFIX means PREFIX.SOURCE and PREFIX.TARGET, plain or .gz, with one sentence a 
 
 import argparse
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from data_prep.settings import PrepareSettings
@@ -37,12 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--politeness-rules", default="default", metavar="NAME", help="Japanese also has: paper")
     add("--separate-vocabularies", action="store_true", help="learn subwords for each side on its own")
     add("--subword-type", choices=("bpe", "unigram"), default=PrepareSettings.subword_type)
-    for name, kind, meaning in [
+    numbers: list[tuple[str, Callable[[str], float], str]] = [
         ("vocab_size", positive_int, "subwords to learn, or fewer if the text is small"),
         ("character_coverage", float, "share of the text whose characters get a subword"),
         ("max_length", positive_int, "drop training pairs with more subwords on a side"),
         ("max_ratio", float, "drop training pairs with one side over N times as long as the other"),
-    ]:
+    ]
+    for name, kind, meaning in numbers:
         default = getattr(PrepareSettings, name)
         flag = "--" + name.replace("_", "-")
         add(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default: {default})")

@@ -70,7 +70,10 @@ class PackedLayout(Layout):
             parts = self.queries.spread(project(query, q, k, v)).chunk(3, -1)
         else:
             parts = (self.queries.spread(q(query)), *self.keys.spread(project(key, k, v)).chunk(2, -1))
-        queries, keys, values = map(attention.split_heads, parts)
+        # A CPU attends in many tiny products, which lose more to bfloat16's set-up than they gain.
+        dtype = torch.float32 if query.is_cpu else parts[0].dtype
+        queries, keys, values = (attention.split_heads(part.to(dtype)) for part in parts)
         dropout = attention.dropout_module.p if attention.training else 0.0
-        heads = F.scaled_dot_product_attention(queries, keys, values, self.allowed, dropout)
-        return self.queries.gather(heads.transpose(1, 2).flatten(2))
+        with torch.autocast(query.device.type, enabled=False):
+            heads = F.scaled_dot_product_attention(queries, keys, values, self.allowed, dropout)
+        return self.queries.gather(heads.transpose(1, 2).flatten(2).to(parts[0].dtype))

@@ -21,6 +21,8 @@ class ControlledTranslationConfig(TranslationConfig):
     allow_out_of_range: bool = _flag(False, "accept values far outside the training range")
     attr_mask_rate: float = _flag(0.2, "how often training hides an attribute of a sentence")
     precision: Precision = field(
-        default="auto", metadata={"help": "of training's matrix products; auto is bfloat16 where that is fast"}
+        default="auto",
+        metadata={"help": "of training's matrix products; auto is bfloat16 where that is fast"},
     )
     seed: int = II("common.seed")
+    tpu: bool = II("common.tpu")

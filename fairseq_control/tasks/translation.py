@@ -1,5 +1,6 @@
 """`controlled_translation`: fairseq's translation task, with attribute values for every sentence."""
 
+import logging
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -32,6 +33,8 @@ from fairseq_control.training.muon import mark_hidden_matrices
 
 Sample = dict[str, Any]
 
+logger = logging.getLogger(__name__)
+
 
 @register_task("controlled_translation", dataclass=ControlledTranslationConfig)
 class ControlledTranslationTask(TranslationTask):
@@ -59,6 +62,8 @@ class ControlledTranslationTask(TranslationTask):
         cfg.source_lang, cfg.target_lang = langs
         if cfg.attr_weights is not None and cfg.attr_file is not None:
             raise InputError("give --attr-weights or --attr-file, not both")
+        if cfg.tpu:
+            raise InputError("fairseq's --bf16 means --tpu, which is not supported; use --precision bfloat16")
         if not 0 <= cfg.attr_mask_rate < 1:
             raise InputError("--attr-mask-rate must be at least 0 and below 1")
         return super().setup_task(cfg, **kwargs)
@@ -135,9 +140,17 @@ class ControlledTranslationTask(TranslationTask):
 
     def _inference_with_bleu(self, generator: Any, sample: Sample, model: Any) -> Any:
         """`--eval-bleu` on joined text, tokenised as the target language is by convention."""
-        decode = self.vocabulary.target.decode
-        outputs = [decode(best["tokens"].tolist()) for best, *_ in self.inference_step(generator, [model], sample)]
+
+        def decode(tokens: list[int]) -> str:
+            text = self.vocabulary.target.decode(tokens)
+            return self.tokenizer.decode(text) if self.tokenizer else text
+
+        outputs = [
+            decode(best["tokens"].tolist()) for best, *_ in self.inference_step(generator, [model], sample)
+        ]
         references = [decode(row) for row in sample["target"].tolist()]
+        if self.cfg.eval_bleu_print_samples:
+            logger.info("example hypothesis: %s\nexample reference: %s", outputs[0], references[0])
         tokenizer = "none" if self.cfg.eval_tokenized_bleu else bleu_tokenizer(self.manifest.target_lang)
         return sacrebleu.corpus_bleu(outputs, [references], tokenize=tokenizer)
 
