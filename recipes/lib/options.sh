@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154  # part of stages.sh, which declares and reads the settings
 # The command line that all recipes share. `own_options` names those of --lang, --systems, --seeds, --jobs
 # that a recipe takes too. Everything is checked here, before anything is installed or downloaded.
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154  # part of stages.sh, which declares and reads the settings
 # Stages that survive a kill and are never reused when stale. The recipe sets `run` and `corpus`.
 
 # tied PROGRAM...: runs a program that ends with the recipe. Bash holds signals back during a foreground one.
@@ -35,7 +36,7 @@ lock_run() {
 # Runs the command, unless it has finished before on input files with the same content.
 # A stale output is made again if it is cheap, and else refused. An unfinished one is kept if it is resumable.
 stage() {
-  local kind=$1 output=$2 name=${2#"$run"/} wanted= word
+  local kind=$1 output=$2 name=${2#"$run"/} wanted='' word
   local record=$run/.stages/${name//\//.} # how the output was made
   shift 2
   while [[ $1 != -- ]]; do

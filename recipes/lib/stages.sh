@@ -5,23 +5,23 @@
 source "$(dirname "${BASH_SOURCE[0]}")/environment.sh"
 ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || die "the recipes need bash 4.4 or later"
 
-run=               # the output folder
-corpus=            # a folder with train, valid and test text
+run=''             # the output folder
+corpus=''          # a folder with train, valid and test text
 source_lang=en
 target_lang=de
 prepare_flags=()
 train_flags=()     # the architecture and the optimiser
-schedule=          # linear_decay, early_stopping, or none if it is among the flags
-patience=          # for early_stopping
-updates=
-batch_tokens=      # in one update, over all workers
+schedule=''        # linear_decay, early_stopping, or none if it is among the flags
+patience=''        # for early_stopping
+updates=''
+batch_tokens=''    # in one update, over all workers
 seed=1
 beam=4
 lenpen=1
 
 # What only options set.
-data= mirror= out_of_domain=() max_sentences= report=1 extra_flags=()
-jobs=1 workers= launcher= device_tokens=8192
+data='' mirror='' out_of_domain=() max_sentences='' report=1 extra_flags=()
+jobs=1 workers='' launcher='' device_tokens=8192
 
 # shellcheck source=recipes/lib/options.sh
 source "$root/recipes/lib/options.sh"

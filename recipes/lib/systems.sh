@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/stages.sh"
 own_options="--systems --seeds --jobs"
 systems=()
 seeds=()
-size=                # the architectures' suffix: _small, or none for Transformer-base
+size=''              # the architectures' suffix: _small, or none for Transformer-base
 decoder_layers=6     # of that size
 vector_flags=()
 politeness=discrete  # of systems with vectors, unless their name says otherwise

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154  # part of stages.sh, which declares and reads the settings
 # Spreads training over devices, by fairseq's own means, without changing the size of an update.
 
 # Fills in `gpus`, and `workers` and `launcher` unless the user chose them.
@@ -15,8 +16,8 @@ find_devices() {
   if [[ $launcher == slurm ]]; then
     # With one task a node, fairseq starts a worker on every GPU, whatever it is told.
     ((count)) || die "--launcher slurm needs GPUs on the node that runs the recipe"
-    ((${workers:=SLURM_NNODES * count} == SLURM_NNODES * count)) ||
-      die "--launcher slurm uses all $((SLURM_NNODES * count)) GPUs of the job; leave out --workers"
+    local total=$((SLURM_NNODES * count))
+    ((${workers:=$total} == total)) || die "--launcher slurm uses all $total GPUs of the job; leave out --workers"
   elif ((count)); then
     : "${workers:=$((count < jobs ? 1 : count / jobs))}" "${launcher:=fairseq}"
     ((workers * jobs <= count)) || die "$jobs job(s) of $workers worker(s) need more than the $count GPU(s) here"
