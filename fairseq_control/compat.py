@@ -3,9 +3,11 @@
 import argparse
 import collections
 import logging
+import os
 import sys
 import warnings
 from types import TracebackType
+from typing import Any
 
 import numpy as np
 import torch
@@ -41,9 +43,37 @@ for _message in (
 
 # On import fairseq sets up the root logger, unless that has a handler. It belongs to the user's program.
 logging.root.addHandler(_guard := logging.NullHandler())
-import fairseq  # noqa: E402, F401
+import fairseq.trainer  # noqa: E402
 
 logging.root.removeHandler(_guard)
+
+
+def _keep_last_batch(indices: Any, *args: Any, **kwargs: Any) -> list[np.ndarray]:
+    """PyPI's fairseq silently drops a last batch whose size is no multiple of 8, in generation too."""
+    indices = indices if isinstance(indices, np.ndarray) else np.fromiter(indices, np.int64)
+    batches = list(_batch_by_size(indices, *args, **kwargs)) if len(indices) else []
+    rest = indices[sum(map(len, batches)) :]
+    return [*batches, rest] if len(rest) else batches
+
+
+def _load_on_every_worker(trainer: Any, *args: Any, **kwargs: Any) -> Any:
+    """Else the first worker sends the checkpoint to the others, as objects that torch refuses to load."""
+    trainer.cfg.checkpoint.load_checkpoint_on_all_dp_ranks = True
+    return _load_checkpoint(trainer, *args, **kwargs)
+
+
+def _join_torchrun(cfg: Any) -> None:
+    """PyPI's fairseq divides by the number of GPUs here, and so cannot start workers on CPUs."""
+    cfg.distributed_init_method, cfg.distributed_no_spawn = "env://", True
+    cfg.distributed_world_size, cfg.distributed_rank = int(os.environ["WORLD_SIZE"]), int(os.environ["RANK"])
+    cfg.device_id = int(os.environ.get("LOCAL_RANK", cfg.device_id)) if torch.cuda.device_count() else 0
+
+
+_batch_by_size = fairseq.data.data_utils.batch_by_size
+_load_checkpoint = fairseq.trainer.Trainer.load_checkpoint
+fairseq.data.data_utils.batch_by_size = _keep_last_batch
+fairseq.trainer.Trainer.load_checkpoint = _load_on_every_worker
+fairseq.distributed.utils._infer_torch_distributed_launch_init = _join_torchrun
 
 
 def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
