@@ -13,7 +13,7 @@ from fairseq_control.dials import Dials
 
 NEUTRAL, ORACLE = "neutral", "oracle"
 
-RANGE_MARGIN = 1.5  # how far past the training range a request may go
+RANGE_MARGIN = 1.3  # how far past the training range a request may go
 MAX_STRENGTH = 3.0
 LIFT_HINT = "--allow-out-of-range lifts the limit"
 

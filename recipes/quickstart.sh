@@ -23,7 +23,7 @@ train_flags=(
   --optimizer muon --lr 1e-2 --log-format tqdm
 )
 
-ensure_environment
+ensure_environment sacrebleu
 stage cheap "$corpus" "$root/data_prep/toy.py" -- python -m data_prep.toy "$corpus"
 prepare_data
 LOGLEVEL=WARNING train_model
