@@ -17,7 +17,6 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from data_prep.alignment import TABLE_FILE
 from data_prep.errors import InputError
 from data_prep.files import new_folder, read_versioned, write_versioned
 from data_prep.manifest import MANIFEST_FILE, MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, Manifest
@@ -40,6 +39,8 @@ class ModelConfig:
 
 def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
     """A plain Transformer exports too, as a model without dials, if `data` names its data folder."""
+    from data_prep.alignment import TABLE_FILE  # brings numba, which loading a model does not need
+
     with new_folder(out) as folder:
         state = read_checkpoint(checkpoint)
         args = transformer_arguments(state, checkpoint)
