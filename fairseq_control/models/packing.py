@@ -1,5 +1,6 @@
 """Attention on packed batches: tokens move into rows for it, and back."""
 
+import math
 from typing import Any, NamedTuple
 
 import torch
@@ -62,7 +63,8 @@ class PackedLayout(Layout):
         if causal:
             allowed = allowed.tril()
         # An empty slot must attend to something, or its softmax is undefined. Its output is dropped.
-        self.allowed = (allowed | (queries.sentences < 0)[:, :, None])[:, None]  # [rows, 1, width, width]
+        allowed |= (queries.sentences < 0)[:, :, None]
+        self.bias = torch.where(allowed, 0, -math.inf)[:, None]  # [rows, 1, width, width]
 
     def attend(self, attention: ControlledAttention, query: Tensor, key: Tensor) -> Tensor:
         q, k, v = attention.q_proj, attention.k_proj, attention.v_proj
@@ -70,10 +72,12 @@ class PackedLayout(Layout):
             parts = self.queries.spread(project(query, q, k, v)).chunk(3, -1)
         else:
             parts = (self.queries.spread(q(query)), *self.keys.spread(project(key, k, v)).chunk(2, -1))
-        # A CPU attends in many tiny products, which lose more to bfloat16's set-up than they gain.
-        dtype = torch.float32 if query.is_cpu else parts[0].dtype
-        queries, keys, values = (attention.split_heads(part.to(dtype)) for part in parts)
-        dropout = attention.dropout_module.p if attention.training else 0.0
-        with torch.autocast(query.device.type, enabled=False):
-            heads = F.scaled_dot_product_attention(queries, keys, values, self.allowed, dropout)
-        return self.queries.gather(heads.transpose(1, 2).flatten(2).to(parts[0].dtype))
+        queries, keys, values = map(attention.split_heads, parts)
+        self.bias = self.bias.to(queries.dtype)
+        if query.is_cpu:  # where the fused kernel takes up to four times as long on rows this short
+            weights = self.bias.add(queries @ keys.mT, alpha=attention.scaling).softmax(-1)
+            heads = attention.dropout_module(weights) @ values
+        else:
+            dropout = attention.dropout_module.p if attention.training else 0.0
+            heads = F.scaled_dot_product_attention(queries, keys, values, self.bias, dropout)
+        return self.queries.gather(heads.transpose(1, 2).flatten(2))

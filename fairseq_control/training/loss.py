@@ -45,13 +45,15 @@ class _Chunked(torch.autograd.Function):
         nll, gold_total = features.new_zeros(2, dtype=torch.float32).unbind()
         rows = max(CHUNK_LOGITS.get(features.device.type, 1 << 22) // len(weight) // 64, 4) * 64
         for start in range(0, len(features), rows):
-            chunk, gold = features[start : start + rows], target[start : start + rows, None]
+            chunk = features[start : start + rows]
+            # Indexing, because `scatter_` on a CPU copies a whole bfloat16 tensor to float32 and back.
+            gold = torch.arange(len(chunk), device=chunk.device), target[start : start + rows]
             logits = chunk @ weight.T
             probs = logits.softmax(1, dtype=softmax_dtype)
-            gold_probs = probs.gather(1, gold)
+            gold_probs = probs[gold]
             nll = nll - gold_probs.float().clamp(min=1e-37).log().sum()
-            gold_total = gold_total + logits.gather(1, gold).sum(dtype=torch.float32)
-            logits_grad = probs.scatter_(1, gold, gold_probs - confidence).to(chunk.dtype)
+            gold_total = gold_total + logits[gold].sum(dtype=torch.float32)
+            logits_grad = probs.index_put_(gold, gold_probs - confidence).to(chunk.dtype)
             if features_grad is not None:
                 torch.mm(logits_grad, weight, out=features_grad[start : start + rows])
             if weight_grad is not None and chunk.dtype == torch.float32:
