@@ -10,11 +10,15 @@ dependencies:
   - pytorch>=2.6=cpu*
   - jinja2
   - matplotlib-base>=3.8
+  - nltk>=3.9
   - numba>=0.60
   - numpy>=2.1
   - sacrebleu>=2.4
+  - sacremoses
   - safetensors>=0.4
+  - scipy>=1.13
   - sentencepiece>=0.2
+  - snowballstemmer>=2.2
   - spacy=3.8
   - tqdm
   - hypothesis

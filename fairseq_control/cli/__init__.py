@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fairseq_control import InputError, __version__
 
-COMMANDS = ("prepare", "annotate", "align", "export", "translate", "evaluate", "score", "path")
+COMMANDS = ("prepare", "annotate", "align", "export", "translate", "evaluate", "score", "compare", "path")
 
 
 def build_parser() -> argparse.ArgumentParser:

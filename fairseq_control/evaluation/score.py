@@ -4,25 +4,34 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from data_prep.annotation import Annotator
+from data_prep.errors import InputError
 from data_prep.politeness import label
 from data_prep.subwords import Vocabulary
+from data_prep.text import corpus_file
+from fairseq_control.evaluation import changes
 from fairseq_control.evaluation import length as lengths
 from fairseq_control.evaluation import monotonicity as order
-from fairseq_control.evaluation.bootstrap import Json, Scores, number, percent, ratio
+from fairseq_control.evaluation.bootstrap import Json, Scores, number, percent, ratio, share_counts
 from fairseq_control.evaluation.compliance import characters, complies
+from fairseq_control.evaluation.contractions import agreement, has_contraction
 from fairseq_control.evaluation.corpus import read_parallel
+from fairseq_control.evaluation.directions import read_directions
+from fairseq_control.evaluation.lepod import measure, meteor
+from fairseq_control.evaluation.lepod.linker import Linker
 from fairseq_control.evaluation.matched import matched_accuracy
 from fairseq_control.evaluation.politeness import accuracy, registers
 from fairseq_control.evaluation.quality import Metric
 from fairseq_control.evaluation.survival import Survival
 
-
-def bleu(outputs: Sequence[Path], reference: Path, lang: str) -> Json:
-    return _quality(Metric("bleu", lang), outputs, reference)
+UNKNOWN = "unknown"
 
 
-def chrf(outputs: Sequence[Path], reference: Path) -> Json:
-    return _quality(Metric("chrf", ""), outputs, reference)
+def bleu(outputs: Sequence[Path], references: Sequence[Path], lang: str) -> Json:
+    return _quality(Metric("bleu", lang, len(references)), outputs, references)
+
+
+def chrf(outputs: Sequence[Path], references: Sequence[Path]) -> Json:
+    return _quality(Metric("chrf", "", len(references)), outputs, references)
 
 
 def length(output: Path, reference: Path, data: Path) -> Json:
@@ -92,9 +101,69 @@ def compliance(output: Path, source: Path) -> Json:
     }
 
 
-def _quality(metric: Metric, paths: Sequence[Path], reference: Path) -> Json:
-    references, *outputs = read_parallel(reference, *paths)
-    scores = [Scores([metric.counts(lines, references)], metric.score) for lines in outputs]
+def lepod(
+    first: Path, second: Path, lang: str, synonyms: bool, meteor_file: Path | None, skip_commas: bool
+) -> Json:
+    firsts, seconds = read_parallel(first, second)
+    if meteor_file and synonyms:
+        raise InputError("--meteor gives all the links; leave --synonyms out")
+    if meteor_file:
+        alignments, signature = meteor.read_alignments(meteor_file, firsts, seconds), meteor.SIGNATURE
+    else:
+        linker = Linker(lang, synonyms)
+        alignments, signature = list(map(linker.align, firsts, seconds)), linker.signature
+    totals = measure.counts(alignments, skip_commas).sum(0)
+    return {
+        "led": number(measure.led(totals)),
+        "pod": number(measure.pod(totals)),
+        "signature": signature + "|commas:skipped" * skip_commas,
+    }
+
+
+def style(informal: Path, formal: Path, lang: str) -> Json:
+    texts = read_parallel(informal, formal)
+    return {
+        "sentences": len(texts[0]),
+        "identical": sum(changes.identical(*texts)),
+        **{kind: sum(hits) for kind, hits in changes.changed(texts[0], texts[1], lang).items()},
+        "length_difference": number(ratio(changes.length_counts(*texts).sum(0))),
+    }
+
+
+def contractions(output: Path, reference: Path | None) -> Json:
+    outputs, *references = read_parallel(output, *filter(None, [reference]))
+    if references:
+        outputs = [x for x, wanted in zip(outputs, references[0], strict=True) if has_contraction(wanted)]
+    rate = Scores([share_counts(list(map(has_contraction, outputs)))], percent).summary(interval=True)
+    return {"rate": rate["mean"], "interval": rate["interval"], "sentences": len(outputs)}
+
+
+def labels(labels: Path, text: Path, styles: Sequence[str]) -> Json:
+    lines, texts = read_parallel(labels, text)
+    names, choices = [line.strip().lower() for line in lines], [*styles, UNKNOWN]
+    for line, name in enumerate(names, start=1):
+        if name not in choices:
+            raise InputError(
+                f"{labels}, line {line}: {name!r} is not one of {', '.join(choices)}; --styles names others"
+            )
+    return agreement(names, texts, styles)
+
+
+def transfer(seeds: Sequence[str], style_test: str, styles: Sequence[str], lang: str) -> Json:
+    found = {}
+    for direction in read_directions(style_test, styles):
+        paths = [corpus_file(seed, direction.name) for seed in seeds]
+        _, *outputs = read_parallel(Path(direction.corpus.prefix), *paths)
+        metric = Metric("bleu", lang, len(direction.references))
+        scores = Scores([metric.counts(lines, *direction.references) for lines in outputs], metric.score)
+        found[direction.name] = scores.summary(interval=True) | {"signature": metric.signature}
+    return found
+
+
+def _quality(metric: Metric, paths: Sequence[Path], reference_paths: Sequence[Path]) -> Json:
+    files = read_parallel(*reference_paths, *paths)
+    references, outputs = files[: -len(paths)], files[-len(paths) :]
+    scores = [Scores([metric.counts(lines, *references)], metric.score) for lines in outputs]
     systems = []
     for path, own in zip(paths, scores, strict=True):
         summary = own.summary(interval=True)

@@ -1,10 +1,21 @@
 """What `evaluate` is asked to do. Light, so that the command line can import it."""
 
+from argparse import ArgumentTypeError
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 SECTIONS = ("quality", "length", "politeness", "monotonicity", "survival", "interference", "examples")
 OUT_OF_DOMAIN_SECTIONS = ("quality", "length", "politeness")
+DEFAULT_STYLES = ("informal", "formal")
+
+
+def parse_styles(text: str) -> list[str]:
+    styles = text.replace(",", " ").lower().split()
+    if len(styles) != 2 or styles[0] == styles[1] or "unknown" in styles:
+        raise ArgumentTypeError(
+            f"expected two different names, such as {','.join(DEFAULT_STYLES)}; got {text!r}"
+        )
+    return styles
 
 
 @dataclass(frozen=True)
