@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -46,19 +46,18 @@ def word_pairs(source_lang: str, target_lang: str, pairs: Sequence[Pair]) -> lis
     return list(zip(sources, targets, strict=True))
 
 
-def describe(name: str, lang: str, rules: str, values: np.ndarray) -> Attribute:
+def describe(name: str, values: np.ndarray, levels: dict[str, float], **facts: Any) -> Attribute:
     """Summarise the training values of an attribute."""
     known = values[~np.isnan(values)]
     if not known.size:
         raise InputError(f"no training pair has a value for {name}; leave it out with --attributes")
-    levels = politeness.levels(lang) if name == "politeness" else {}
     return Attribute(
         name,
         annotated=known.size,
         percentiles=[round(float(value), 6) for value in np.percentile(known, PERCENTILES)],
         levels=levels,
         level_counts={level: int((known == value).sum()) for level, value in levels.items()},
-        rules=rules if levels else Attribute.rules,
+        **facts,
     )
 
 
@@ -91,6 +90,8 @@ class Annotator:
             return politeness_values(self.target_lang, self.rules, pairs)
         if name == "monotonicity":
             return self._aligner.align(word_pairs(self.source_lang, self.target_lang, pairs)).deviation()
+        if name != "length":
+            raise InputError(f"{name}=oracle needs labelled pairs: no annotator measures a style")
         sources, targets = ([pair[side] for pair in pairs] for side in (0, 1))
         return length_ratios(self._vocabulary.source.encode(sources), self._vocabulary.target.encode(targets))
 

@@ -18,6 +18,7 @@ class Attribute:
     levels: dict[str, float] = field(default_factory=dict)
     level_counts: dict[str, int] = field(default_factory=dict)
     rules: str = "default"  # the annotator's rule set
+    is_style: bool = False  # learned from monolingual rewrites; no annotator measures it
 
     @property
     def low(self) -> float:

@@ -1,7 +1,7 @@
 """Writing fairseq's memory-mapped token files and dictionaries, without importing fairseq."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +40,15 @@ class TokenWriter:
             file.write(sentences.tokens.astype(self._dtype).tobytes())
         self._sizes.append(sentences.sizes)
         self.counts += np.bincount(sentences.tokens, minlength=len(self.counts))
+
+    def __len__(self) -> int:
+        return sum(map(len, self._sizes))
+
+    def sentences(self) -> Iterator[np.ndarray]:
+        """Read back what has been added."""
+        with self.tokens_path.open("rb") as file:
+            for sizes in filter(len, self._sizes):
+                yield from np.split(np.fromfile(file, self._dtype, sizes.sum()), np.cumsum(sizes)[:-1])
 
     def finish(self) -> None:
         sizes = np.concatenate(self._sizes)

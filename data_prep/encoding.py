@@ -34,7 +34,7 @@ class Encoder:
     vocabulary: Vocabulary
     attributes: Sequence[str]
 
-    def __call__(self, pairs: list[Pair], filtered: bool) -> Encoded:
+    def __call__(self, pairs: list[Pair], filtered: bool, annotated: bool = True) -> Encoded:
         sources = self.vocabulary.source.encode([source for source, _ in pairs])
         targets = self.vocabulary.target.encode([target for _, target in pairs])
         dropped: Counter[str] = Counter()
@@ -44,11 +44,12 @@ class Encoder:
             keep = [not fault for fault in faults]
             pairs = list(compress(pairs, keep))
             sources, targets = list(compress(sources, keep)), list(compress(targets, keep))
-        values = {"length": length_ratios(sources, targets)}
+        attributes = self.attributes if annotated else ()
+        values = {"length": length_ratios(sources, targets)} if "length" in attributes else {}
         source_lang, target_lang = self.settings.source_lang, self.settings.target_lang
-        if "politeness" in self.attributes:
+        if "politeness" in attributes:
             values["politeness"] = politeness_values(target_lang, self.settings.politeness_rules, pairs)
-        words = word_pairs(source_lang, target_lang, pairs) if "monotonicity" in self.attributes else []
+        words = word_pairs(source_lang, target_lang, pairs) if "monotonicity" in attributes else []
         return Encoded(words, Sentences.of(sources), Sentences.of(targets), values, dropped)
 
     def _fault(self, source: Sequence[int], target: Sequence[int]) -> str | None:
@@ -68,11 +69,11 @@ class EncoderPool(ProcessPoolExecutor):
         super().__init__(workers, initializer=_start_worker, initargs=(encoder,))
         self._ahead = 2 * workers
 
-    def encode(self, pairs: Iterable[Pair], filtered: bool) -> Iterator[Encoded]:
+    def encode(self, pairs: Iterable[Pair], filtered: bool, annotated: bool) -> Iterator[Encoded]:
         """Results in order. Unlike `map`, this reads only a few chunks ahead."""
         pending: deque[Future[Encoded]] = deque()
         for chunk in chunked(pairs, CHUNK_LINES):
-            pending.append(self.submit(_encode, chunk, filtered))
+            pending.append(self.submit(_encode, chunk, filtered, annotated))
             if len(pending) > self._ahead:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
@@ -96,5 +97,5 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _encode(pairs: list[Pair], filtered: bool) -> Encoded:
-    return _encoder(pairs, filtered)
+def _encode(pairs: list[Pair], filtered: bool, annotated: bool) -> Encoded:
+    return _encoder(pairs, filtered, annotated)

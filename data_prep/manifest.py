@@ -16,6 +16,8 @@ FORMAT, VERSION = "fairseq-control data", 1
 MODEL_FILE = "config.json"
 MODEL_FORMAT, MODEL_VERSION = "fairseq-control model", 1
 
+TRANSFER = "transfer_"  # begins the name of each split of monolingual rewrites
+
 
 @dataclass(frozen=True)
 class Split:

@@ -1,57 +1,42 @@
 """Raw parallel text to a fairseq data folder with annotations."""
 
+import math
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
-from tqdm import tqdm
 
-from data_prep import politeness
+from data_prep import ds_tag, politeness
 from data_prep.alignment import TABLE_FILE, choose_aligner, train_aligner
 from data_prep.annotation import describe, word_pairs
-from data_prep.attribute import BUILT_IN
+from data_prep.attribute import BUILT_IN, Attribute
 from data_prep.binarised import TokenWriter, write_dictionary
 from data_prep.encoding import Encoder, EncoderPool
 from data_prep.errors import InputError
 from data_prep.files import checksum, new_folder
-from data_prep.manifest import Manifest, Split, annotation_path
+from data_prep.manifest import TRANSFER, Manifest, Split, annotation_path
+from data_prep.parallel import Corpus, Part, progress
 from data_prep.settings import PrepareSettings
+from data_prep.styles import style_levels, transfer_corpora
 from data_prep.subwords import Subwords, Vocabulary
 from data_prep.text import Pair, corpus_file, read_pairs
-
-T = TypeVar("T")
 
 # Subwords are learned from an even sample of this size, which bounds time and memory.
 SAMPLE_CHARACTERS = 30_000_000
 
-
-class Corpus:
-    """Parallel files, read through once on opening so that a fault shows before any long work."""
-
-    def __init__(self, name: str, prefixes: Sequence[str], langs: Sequence[str]) -> None:
-        self.name = name
-        self.files = [[corpus_file(prefix, lang) for lang in langs] for prefix in prefixes]
-        self.pairs = self.characters = 0
-        for source, target in _progress(self, f"checking {name}"):
-            self.pairs += 1
-            self.characters += len(source.strip()) + len(target.strip())
-        if not self.characters:
-            raise InputError(f"{self.files[0][0]} and {self.files[0][1]} hold no text")
-
-    def __iter__(self) -> Iterator[Pair]:
-        return chain.from_iterable(read_pairs(*files) for files in self.files)
+TRAINING_SPLITS = ("train", TRANSFER + "train")
 
 
 @dataclass
 class EncodedSplit:
     writers: list[TokenWriter]
     values: dict[str, np.ndarray]
+    styles: np.ndarray
     dropped: Counter[str]
     kept_text: list[Path]  # scratch files, for the aligner
 
@@ -65,15 +50,23 @@ def prepare(settings: PrepareSettings) -> Manifest:
         prefixes["test"] = [settings.test]
 
     with new_folder(settings.out) as folder:
-        corpora = {name: Corpus(name, prefixes[name], langs) for name in prefixes}
-        vocabulary = _vocabulary(settings, corpora["train"], workers)
+        transfer = transfer_corpora(settings)
+        corpora = {
+            name: Corpus(name, [Part(corpus_file(x, langs[0]), corpus_file(x, langs[1])) for x in given])
+            for name, given in prefixes.items()
+        } | transfer
+        vocabulary = _vocabulary(settings, [corpora[x] for x in TRAINING_SPLITS if x in corpora], workers)
         vocabulary.save(folder)
         with EncoderPool(Encoder(settings, vocabulary, names), workers) as pool:
             splits = {name: _encode(corpora[name], pool, vocabulary, langs, folder) for name in corpora}
-        aligner = _add_monotonicity(splits, settings, folder) if "monotonicity" in names else None
+        translations = [splits[name] for name in prefixes]
+        aligner = _add_monotonicity(translations, settings, folder) if "monotonicity" in names else None
+        attributes = [_describe(name, splits["train"], settings) for name in names]
+        if transfer:
+            attributes.append(_add_style(translations, splits, settings))
 
-        train = splits["train"]
-        counts = [writer.counts for writer in train.writers]
+        training = [splits[name] for name in TRAINING_SPLITS if name in splits]
+        counts = [np.sum([split.writers[side].counts for split in training], axis=0) for side in (0, 1)]
         for side, lang in enumerate(langs):
             # fairseq calls two dictionaries joint only if they are equal.
             side_counts = counts[0] + counts[1] if vocabulary.joint else counts[side]
@@ -81,14 +74,11 @@ def prepare(settings: PrepareSettings) -> Manifest:
         manifest = Manifest(
             settings.source_lang,
             settings.target_lang,
-            attributes=[
-                describe(name, settings.target_lang, settings.politeness_rules, train.values[name])
-                for name in names
-            ],
-            splits={name: _finish(name, split, names, folder) for name, split in splits.items()},
+            attributes,
+            splits={name: _finish(name, split, attributes, folder) for name, split in splits.items()},
             vocab_sizes=[len(side.symbols) for side in vocabulary[: 1 if vocabulary.joint else 2]],
             aligner=aligner,
-            dropped=dict(train.dropped),
+            dropped=dict(sum((split.dropped for split in training), Counter[str]())),
         )
         manifest.save(folder)
     return manifest
@@ -123,18 +113,24 @@ def _checked_attributes(settings: PrepareSettings) -> list[str]:
     if "monotonicity" in names:
         word_pairs(settings.source_lang, settings.target_lang, [])  # a missing dependency shows now
         choose_aligner(settings.aligner, settings.fast_align)
+    if settings.ds_tag:
+        ds_tag.check_installed()
     return [name for name in BUILT_IN if name in names]
 
 
-def _vocabulary(settings: PrepareSettings, corpus: Corpus, threads: int) -> Vocabulary:
+def _vocabulary(settings: PrepareSettings, corpora: Sequence[Corpus], threads: int) -> Vocabulary:
     if settings.subword_model:
         models = [Subwords.load(path) for path in settings.subword_model]
     else:
-        stride = 1 + corpus.characters // SAMPLE_CHARACTERS
-        sample = list(islice(_progress(corpus, "learning subwords", corpus.pairs), 0, None, stride))
+        sample = [pair for corpus in corpora for pair in _sample(corpus)]
         texts = zip(*sample, strict=True) if settings.separate_vocabularies else [chain(*sample)]
         models = [Subwords.train(text, settings, threads) for text in texts]
     return Vocabulary(models[0], models[-1])
+
+
+def _sample(corpus: Corpus) -> Iterator[Pair]:
+    stride = 1 + corpus.characters // SAMPLE_CHARACTERS
+    return islice(progress(corpus, "learning subwords", corpus.pairs), 0, None, stride)
 
 
 def _encode(
@@ -146,37 +142,65 @@ def _encode(
     kept_text = [folder / f"{stem}.{lang}.txt" for lang in langs]
     values: dict[str, list[np.ndarray]] = {}
     dropped: Counter[str] = Counter()
-    pairs = _progress(corpus, f"annotating {corpus.name}", corpus.pairs)
-    for chunk in pool.encode(pairs, filtered=corpus.name == "train"):
-        for side, sentences in enumerate((chunk.source, chunk.target)):
-            writers[side].add(sentences)
-            with kept_text[side].open("a", encoding="utf-8", newline="\n") as file:
-                file.writelines(f"{pair[side]}\n" for pair in chunk.words)
-        for name, column in chunk.values.items():
-            values.setdefault(name, []).append(column)
-        dropped += chunk.dropped
+    styles = []
+    with progress(None, f"annotating {corpus.name}", corpus.pairs) as bar:
+        for part in corpus.parts:
+            # A rewrite's length and word order would give its style away, so it has no other attributes.
+            filtered, annotated = corpus.name in TRAINING_SPLITS, math.isnan(part.style)
+            for chunk in pool.encode(read_pairs(part.source, part.target), filtered, annotated):
+                for side, sentences in enumerate((chunk.source, chunk.target)):
+                    writers[side].add(sentences)
+                    with kept_text[side].open("a", encoding="utf-8", newline="\n") as file:
+                        file.writelines(f"{pair[side]}\n" for pair in chunk.words)
+                for name, column in chunk.values.items():
+                    values.setdefault(name, []).append(column)
+                styles.append(np.full(len(chunk.target.sizes), part.style, np.float32))
+                dropped += chunk.dropped
+                bar.update(len(styles[-1]) + chunk.dropped.total())
     if dropped.total() == corpus.pairs:
         reasons = ", ".join(f"{count} with {reason}" for reason, count in dropped.items())
-        raise InputError(f"every training pair was dropped: {reasons}")
-    return EncodedSplit(writers, {name: np.concatenate(values[name]) for name in values}, dropped, kept_text)
+        raise InputError(f"every training pair of {corpus.parts[0].target} was dropped: {reasons}")
+    columns = {name: np.concatenate(values[name]) for name in values}
+    return EncodedSplit(writers, columns, np.concatenate(styles), dropped, kept_text)
 
 
-def _add_monotonicity(splits: dict[str, EncodedSplit], settings: PrepareSettings, folder: Path) -> str:
+def _describe(name: str, train: EncodedSplit, settings: PrepareSettings) -> Attribute:
+    if name != "politeness":
+        return describe(name, train.values[name], {})
+    levels = politeness.levels(settings.target_lang)
+    return describe(name, train.values[name], levels, rules=settings.politeness_rules)
+
+
+def _add_style(
+    translations: Sequence[EncodedSplit], splits: dict[str, EncodedSplit], settings: PrepareSettings
+) -> Attribute:
+    rewrites, name = splits[TRANSFER + "train"], settings.style_name.lower()
+    if settings.ds_tag:
+        tags = ds_tag.ds_tags(rewrites.writers[1], rewrites.styles, [x.writers[1] for x in translations])
+        for split, styles in zip(translations, tags, strict=True):
+            split.styles = styles
+    for split in splits.values():
+        split.values[name] = split.styles
+    values = np.concatenate([translations[0].styles, rewrites.styles])
+    return describe(name, values, style_levels(settings), is_style=True)
+
+
+def _add_monotonicity(splits: Sequence[EncodedSplit], settings: PrepareSettings, folder: Path) -> str:
     """Returns which aligner ran."""
-    train = splits["train"]
-    pairs = _progress(read_pairs(*train.kept_text), "aligning", len(train.values["length"]))
+    train = splits[0]
+    pairs = progress(read_pairs(*train.kept_text), "aligning", len(train.writers[0]))
     aligner, links = train_aligner(pairs, settings.aligner, settings.fast_align)
     aligner.save(folder / TABLE_FILE)
-    for split in splits.values():
+    for split in splits:
         split_links = links if split is train else aligner.align(read_pairs(*split.kept_text))
         split.values["monotonicity"] = split_links.deviation()
     return aligner.kind
 
 
-def _finish(name: str, split: EncodedSplit, attributes: Sequence[str], folder: Path) -> Split:
-    table = np.empty((len(split.values["length"]), len(attributes)), np.float32)
+def _finish(name: str, split: EncodedSplit, attributes: Sequence[Attribute], folder: Path) -> Split:
+    table = np.empty((len(split.writers[0]), len(attributes)), np.float32)
     for column, attribute in enumerate(attributes):
-        table[:, column] = split.values[attribute]
+        table[:, column] = split.values.get(attribute.name, np.nan)
     files = [annotation_path(folder, name)]
     np.save(files[0], table)
     for writer, scratch in zip(split.writers, split.kept_text, strict=True):
@@ -184,10 +208,6 @@ def _finish(name: str, split: EncodedSplit, attributes: Sequence[str], folder: P
         files += [writer.tokens_path, writer.index_path]
         scratch.unlink()
     return Split(len(table), {path.name: checksum(path) for path in files})
-
-
-def _progress(items: Iterable[T], stage: str, total: int | None = None) -> Iterable[T]:
-    return tqdm(items, desc=stage, total=total, unit=" pairs", unit_scale=True, mininterval=1)
 
 
 def _cores() -> int:

@@ -25,3 +25,9 @@ class PrepareSettings:
     workers: int | None = None
     aligner: str = "auto"
     fast_align: Path | None = None
+    style_train: Sequence[str] = ()
+    style_valid: str | None = None
+    style_test: str | None = None
+    styles: Sequence[str] = ("informal", "formal")
+    style_name: str = "formality"
+    ds_tag: bool = False

@@ -1,10 +1,12 @@
 """A small English-German corpus from model-written templates, on which all three dials learn in a minute.
 
 Each translation picks its register, its word order and short or long wording at random, so nothing but
-a dial can tell the model which to write. Run as `python -m data_prep.toy FOLDER`.
+a dial can tell the model which to write. German rewrites between a `plain` and a `wordy` style come with
+it. Run as `python -m data_prep.toy FOLDER`.
 """
 
 import random
+import re
 import sys
 from itertools import product
 from pathlib import Path
@@ -43,10 +45,11 @@ TIMES = {
     "often": ("oft", "immer wieder"),
 }
 HELD_OUT = 200
+STYLES, REWRITES = ("plain", "wordy"), 2000
 
 
 def write_toy_corpus(folder: Path, seed: int = 1) -> None:
-    """`train`, `valid` and `test` in `.en` and `.de`. No English sentence is in two of them."""
+    """`train`, `valid` and `test` in `.en`, `.de` and the styles. No English sentence is in two of them."""
     rng = random.Random(seed)
     pairs = [_pair(rng, *parts) for parts in product(SUBJECTS, VERBS, OWNERS, THINGS, TIMES)]
     rng.shuffle(pairs)
@@ -56,8 +59,25 @@ def write_toy_corpus(folder: Path, seed: int = 1) -> None:
         "train": pairs[2 * HELD_OUT :],
     }
     with new_folder(folder) as scratch:
-        for (name, split), (side, lang) in product(splits.items(), enumerate(("en", "de"))):
-            (scratch / f"{name}.{lang}").write_text("".join(f"{pair[side]}\n" for pair in split), "utf-8")
+        for name, split in splits.items():
+            rewrites = [_rewrites(german) for _, german in split[:REWRITES]]
+            for endings, rows in ((("en", "de"), split), (STYLES, rewrites)):
+                for ending, lines in zip(endings, zip(*rows, strict=True), strict=True):
+                    (scratch / f"{name}.{ending}").write_text("".join(f"{x}\n" for x in lines), "utf-8")
+
+
+def _rewrites(german: str) -> tuple[str, str]:
+    """The sentence with its short and with its long expression of time."""
+    for short, long in TIMES.values():
+        for plain, wordy in ((short, long), (_capitalised(short), _capitalised(long))):
+            if wordy in german:
+                return german.replace(wordy, plain), german
+    short, long = next(pair for pair in TIMES.values() if re.search(rf"\b{pair[0]}\b", german.lower()))
+    return german, _capitalised(re.sub(rf"(?i)\b{short}\b", long, german))
+
+
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def _pair(rng: random.Random, subject: str, verb: str, owner: str, thing: str, time: str) -> tuple[str, str]:
@@ -66,7 +86,7 @@ def _pair(rng: random.Random, subject: str, verb: str, owner: str, thing: str, t
     article, noun = THINGS[thing]
     what = rng.choice([f"{owner}s {noun}", f"{article} {noun} von {owner}"])
     german = rng.choice([f"{who} {does} {what} {when}.", f"{when} {does} {who} {what}."])
-    return f"{subject} {verb} {owner}'s {thing} {time}.", german[0].upper() + german[1:]
+    return f"{subject} {verb} {owner}'s {thing} {time}.", _capitalised(german)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 import warnings
+from pathlib import Path
 from types import TracebackType
 from typing import Any
 
@@ -56,10 +57,13 @@ def _keep_last_batch(indices: Any, *args: Any, **kwargs: Any) -> list[np.ndarray
     return [*batches, rest] if len(rest) else batches
 
 
-def _load_on_every_worker(trainer: Any, *args: Any, **kwargs: Any) -> Any:
-    """Else the first worker sends the checkpoint to the others, as objects that torch refuses to load."""
+def _check_and_load(trainer: Any, filename: str, *args: Any, **kwargs: Any) -> Any:
+    """The trainer has no hook for this, and hides the cause of any error in loading."""
+    if hasattr(trainer.task, "check_start"):
+        trainer.task.check_start(Path(filename))
+    # Else the first worker sends the checkpoint to the others, as objects that torch refuses to load.
     trainer.cfg.checkpoint.load_checkpoint_on_all_dp_ranks = True
-    return _load_checkpoint(trainer, *args, **kwargs)
+    return _load_checkpoint(trainer, filename, *args, **kwargs)
 
 
 def _join_torchrun(cfg: Any) -> None:
@@ -72,7 +76,7 @@ def _join_torchrun(cfg: Any) -> None:
 _batch_by_size = fairseq.data.data_utils.batch_by_size
 _load_checkpoint = fairseq.trainer.Trainer.load_checkpoint
 fairseq.data.data_utils.batch_by_size = _keep_last_batch
-fairseq.trainer.Trainer.load_checkpoint = _load_on_every_worker
+fairseq.trainer.Trainer.load_checkpoint = _check_and_load
 fairseq.distributed.utils._infer_torch_distributed_launch_init = _join_torchrun
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from data_prep.attribute import Attribute
 
 VECTOR_METHODS = ("add", "prefix")
-TAG_METHODS = ("tag", "tag_mask", "tag_inv")
+TAG_METHODS = ("tag", "tag_mask", "tag_inv", "tag_src", "tag_src_block", "tag_src_tgt")
 
 BUCKETS = {"length": 5, "monotonicity": 3}
 
@@ -24,13 +24,17 @@ class Dials:
         return [attribute.name for attribute in self.attributes]
 
     @property
+    def style(self) -> Attribute | None:
+        return next((attribute for attribute in self.attributes if attribute.is_style), None)
+
+    @property
     def uses_tags(self) -> bool:
         return self.method in TAG_METHODS
 
     @property
     def has_neutral(self) -> bool:
-        """Plain tags are never masked in training, so the model has not seen one missing."""
-        return self.method != "tag"
+        """Plain tags are never masked in training, so the model has seen none missing but a style's."""
+        return self.method != "tag" or all(attribute.is_style for attribute in self.attributes)
 
     def is_discrete(self, attribute: Attribute) -> bool:
         return bool(attribute.levels) and attribute.name not in self.continuous

@@ -23,10 +23,16 @@ from data_prep.manifest import MANIFEST_FILE, MODEL_FILE, MODEL_FORMAT, MODEL_VE
 from data_prep.subwords import Subwords, Vocabulary
 from fairseq_control.checkpoint import Provenance, read_checkpoint, transformer_arguments
 from fairseq_control.dials import NO_DIALS
+from fairseq_control.models.controlled import ControlledModel
+from fairseq_control.models.lstm import ControlledLSTM, additive_lstm
 from fairseq_control.models.options import CONTROL, architecture_of
 from fairseq_control.models.transformer import ControlledTransformer, additive_transformer
 
 WEIGHTS_FILE = "model.safetensors"
+KINDS: dict[str, Any] = {
+    "transformer": (ControlledTransformer, additive_transformer),
+    "lstm": (ControlledLSTM, additive_lstm),
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class ModelConfig:
     target_lang: str
     architecture: dict[str, Any]
     dials: dict[str, Any]
+    kind: str = "transformer"
 
 
 def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
@@ -43,13 +50,15 @@ def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
 
     with new_folder(out) as folder:
         state = read_checkpoint(checkpoint)
-        args = transformer_arguments(state, checkpoint)
+        kind = "lstm" if "decoder.cell.weight_ih" in state["model"] else "transformer"
+        args = state["cfg"]["model"] if kind == "lstm" else transformer_arguments(state, checkpoint)
         provenance = _provenance(state, checkpoint, data)
         config = ModelConfig(
             provenance.source_lang,
             provenance.target_lang,
             architecture_of(args) | {name: getattr(args, name) for name in CONTROL if hasattr(args, name)},
             json.loads(getattr(args, "dials", NO_DIALS.to_json())),
+            kind,
         )
         model = _build(config, provenance.vocabulary)
         try:
@@ -72,7 +81,7 @@ def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
             )
 
 
-def load(folder: Path) -> tuple[ModelConfig, Vocabulary, ControlledTransformer]:
+def load(folder: Path) -> tuple[ModelConfig, Vocabulary, ControlledModel]:
     if not (folder / MODEL_FILE).is_file():
         raise InputError(
             f"{folder} is not a model folder; make one with `fairseq-control export CKPT --out MODEL`"
@@ -107,12 +116,13 @@ def _provenance(state: dict[str, Any], checkpoint: Path, data: Path | None) -> P
     return given
 
 
-def _build(config: ModelConfig, vocabulary: Vocabulary) -> ControlledTransformer:
+def _build(config: ModelConfig, vocabulary: Vocabulary) -> ControlledModel:
     args = Namespace(**config.architecture, dials=json.dumps(config.dials))
-    additive_transformer(args)
+    model, fill_in = KINDS[config.kind]
+    fill_in(args)
     source, target = map(_dictionary, vocabulary)
     task = SimpleNamespace(source_dictionary=source, target_dictionary=target, attributes=[])
-    return ControlledTransformer.build_model(args, task)
+    return model.build_model(args, task)
 
 
 def _dictionary(subwords: Subwords) -> Dictionary:
@@ -122,6 +132,6 @@ def _dictionary(subwords: Subwords) -> Dictionary:
     return dictionary
 
 
-def _weights(model: ControlledTransformer) -> dict[str, Tensor]:
+def _weights(model: ControlledModel) -> dict[str, Tensor]:
     """Parameters alone, and a tied one once. fairseq's buffers differ between its builds and hold nothing."""
     return {name: parameter.detach() for name, parameter in model.named_parameters()}

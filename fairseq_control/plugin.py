@@ -5,5 +5,5 @@ So a program that uses both this package and fairseq's own API imports this modu
 """
 
 from fairseq_control import compat  # noqa: F401
-from fairseq_control.models import transformer  # noqa: F401
+from fairseq_control.models import lstm, transformer  # noqa: F401
 from fairseq_control.tasks import translation  # noqa: F401

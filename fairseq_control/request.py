@@ -37,7 +37,10 @@ class RequestParser:
     allow_out_of_range: bool = False
 
     def parse(self, text: str) -> Request:
-        """Read `NAME=VALUE[:FACTOR],…`. A bare `oracle` or `neutral` covers the names left out."""
+        """Read `NAME=VALUE[:FACTOR],…`. A bare `oracle` or `neutral` covers the names left out.
+
+        A bare `oracle` leaves a style neutral, as no annotator measures one.
+        """
         wanted: dict[str, str] = {}
         for item in filter(None, (item.strip() for item in text.lower().split(","))):
             name, equals, value = (part.strip() for part in item.partition("="))
@@ -51,15 +54,15 @@ class RequestParser:
             if name in wanted:
                 raise InputError(f"{name or 'oracle or neutral'} is given twice")
             wanted[name] = value
-        if wanted.get("") == ORACLE and not self.dials.attributes:
-            raise InputError("oracle would do nothing: this model has no attributes")
+        if wanted.get("") == ORACLE and all(attribute.is_style for attribute in self.dials.attributes):
+            raise InputError("oracle would do nothing: this model has no attributes that a reference shows")
 
         request = {}
         for attribute in self.dials.attributes:
-            value = wanted.get(attribute.name, wanted.get("", NEUTRAL))
+            value = wanted.get(attribute.name, NEUTRAL if attribute.is_style else wanted.get("", NEUTRAL))
             if value != NEUTRAL:
                 request[attribute.name] = self._setting(attribute, value)
-            if value.startswith(NEUTRAL) and not self.dials.has_neutral:
+            if value.startswith(NEUTRAL) and not (self.dials.has_neutral or attribute.is_style):
                 raise InputError(
                     f"plain tags have no neutral mode: give {attribute.name} a value, or use oracle"
                 )

@@ -1,7 +1,7 @@
 """A corpus, its data folder and a model that has learned it, made once for all tests. Never change them."""
 
 import pytest
-from helpers import control, train
+from helpers import STYLE_TAGS, control, prepare_styles, train
 
 from data_prep.toy import write_toy_corpus
 
@@ -32,4 +32,30 @@ def toy_checkpoint(toy_data):
 def toy_model(toy_checkpoint):
     folder = toy_checkpoint.parents[1] / "model"
     control("export", toy_checkpoint, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def style_corpus(toy_corpus):
+    """Beside `.en` and `.de`, it has German rewrites in `.plain` and `.wordy`."""
+    return toy_corpus
+
+
+@pytest.fixture(scope="session")
+def style_data(style_corpus):
+    folder = style_corpus.parent / "style data"
+    prepare_styles(style_corpus, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def style_checkpoint(style_data):
+    """The multi-task model, whose one dial is `wording=plain` or `wording=wordy`."""
+    return train(style_data, style_data.parent / "style checkpoints", *STYLE_TAGS, updates=200)
+
+
+@pytest.fixture(scope="session")
+def style_model(style_checkpoint):
+    folder = style_checkpoint.parents[1] / "style model"
+    control("export", style_checkpoint, "--out", folder)
     return folder

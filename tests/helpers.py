@@ -12,19 +12,10 @@ from fairseq_control import cli
 
 ROOT = Path(__file__).parents[1]
 PLUGIN = ["--user-dir", ROOT / "fairseq_control", "--task", "controlled_translation"]
-TINY = [
-    *(
-        "--encoder-layers",
-        1,
-        "--decoder-layers",
-        2,
-        "--encoder-embed-dim",
-        64,
-        "--encoder-ffn-embed-dim",
-        128,
-    ),
-    *("--dropout", 0),
-]
+TINY = ["--encoder-layers", 1, "--decoder-layers", 2, "--dropout", 0]
+TINY += ["--encoder-embed-dim", 64, "--encoder-ffn-embed-dim", 128]
+TINY_LSTM = ["--encoder-embed-dim", 64, "--dropout", 0]
+STYLE_TAGS = ["--control-method", "tag_src_tgt", "--attrs", "wording"]
 
 
 def read(path):
@@ -65,10 +56,21 @@ def run(*command, **options):
     return subprocess.run([str(part) for part in command], capture_output=True, encoding="utf-8", **options)
 
 
+def prepare_styles(corpus, folder, *flags):
+    splits = [
+        part
+        for name in ("train", "valid", "test")
+        for part in (f"--{name}", corpus / name, f"--style-{name}", corpus / name)
+    ]
+    styles = ["--styles", "plain,wordy", "--style-name", "wording", "--attributes", "length"]
+    control("prepare", "-s", "en", "-t", "de", *splits, *styles, "--workers", 1, "--out", folder, *flags)
+
+
 def train(data, folder, *flags, updates=2, arch="additive_transformer_small", validate=False):
     """Train a tiny model and return its checkpoint. Later flags win."""
+    shape = TINY_LSTM if arch.endswith("lstm") else TINY
     fairseq(
-        *("train", data, *PLUGIN, "--arch", arch, *TINY, "--save-dir", folder, "--no-epoch-checkpoints"),
+        *("train", data, *PLUGIN, "--arch", arch, *shape, "--save-dir", folder, "--no-epoch-checkpoints"),
         *("--criterion", "controlled_cross_entropy", "--label-smoothing", 0.1, "--max-tokens", 1024),
         *("--optimizer", "muon", "--lr", 1e-2, "--lr-scheduler", "polynomial_decay", "--warmup-updates", 10),
         *("--total-num-update", max(updates, 50), "--max-update", updates, "--no-progress-bar"),

@@ -76,6 +76,8 @@ def test_a_spawned_process_finds_the_plugin(toy_data, tmp_path):
         "--control-method tag",
         "--control-method tag_mask",
         "--control-method tag_inv",
+        "--control-method tag_src_block",
+        "--control-method tag_src_tgt",
         "--attrs none",
         "--finetune-layers 1 --pretrained-checkpoint",
     ],

@@ -27,6 +27,8 @@ VARIANTS = [
     ["--vector-form", "paper", "--continuous-attrs", "politeness", "--arch", "additive_transformer"],
     ["--control-method", "prefix"],
     ["--control-method", "tag_mask", "--activation-fn", "gelu"],
+    ["--control-method", "tag_src_block"],
+    ["--control-method", "tag_src_tgt"],
     ["--attrs", "none"],
 ]
 
@@ -251,7 +253,7 @@ def test_only_tag_inv_shuffles_and_only_plain_tags_are_never_masked(toy_data):
         controls = task.dataset("train").masked_controls(np.arange(50))
         tags = model.encoder.control
         assert controls.isnan().any() == masks
-        assert torch.equal(tags.train().prefix(controls), tags.eval().prefix(controls)) != shuffles
+        assert torch.equal(tags.train().embed(controls), tags.eval().embed(controls)) != shuffles
 
 
 def test_options_that_need_padding_still_train_and_validate_with_bleu(toy_data, tmp_path):

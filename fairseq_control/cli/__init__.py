@@ -11,7 +11,18 @@ from pathlib import Path
 
 from fairseq_control import InputError, __version__
 
-COMMANDS = ("prepare", "annotate", "align", "export", "translate", "evaluate", "score", "compare", "path")
+COMMANDS = (
+    "prepare",
+    "annotate",
+    "align",
+    "export",
+    "translate",
+    "infer-style",
+    "evaluate",
+    "score",
+    "compare",
+    "path",
+)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -19,7 +30,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in COMMANDS:
-        module = import_module(f"{__name__}.{name}")
+        module = import_module(f"{__name__}.{name.replace('-', '_')}")
         text = module.__doc__ or ""
         command = commands.add_parser(name, help=text.partition("\n")[0], description=text)
         module.add_arguments(command)

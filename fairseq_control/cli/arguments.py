@@ -14,6 +14,10 @@ def add_search_arguments(parser: argparse.ArgumentParser, beam: int = 5) -> None
     parser.add_argument(
         "--lenpen", type=float, default=1.0, metavar="A", help="length penalty, as in fairseq"
     )
+    add_device_argument(parser)
+
+
+def add_device_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cpu", dest="device", action="store_const", const="cpu", help="even if there is a GPU"
     )

@@ -9,7 +9,12 @@ import sys
 from pathlib import Path
 
 from fairseq_control.cli.arguments import add_search_arguments, positive_int
-from fairseq_control.evaluation.settings import OUT_OF_DOMAIN_SECTIONS, SECTIONS, EvaluateSettings
+from fairseq_control.evaluation.settings import (
+    OUT_OF_DOMAIN_SECTIONS,
+    SECTIONS,
+    EvaluateSettings,
+    parse_styles,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a folder made by export, or NAME=FOLDER; models of one name are the seeds of one system, "
         "and the first system is the baseline",
     )
-    add("--test", required=True, metavar="PREFIX")
+    add("--test", metavar="PREFIX", help="for every section but transfer")
     add("--dev", metavar="PREFIX", help="where L-Fin and the politeness strengths are tuned")
     add(
         "--out-of-domain",
@@ -31,15 +36,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PREFIX",
         help=f"more test sets, for {', '.join(OUT_OF_DOMAIN_SECTIONS)}",
     )
+    add("--style-test", metavar="PREFIX", help="text to rewrite: PREFIX.STYLE, and any PREFIX.STYLE.ref0, …")
+    add("--styles", type=parse_styles, metavar="A,B", help="needed only if no model has a style dial")
     add("--out", required=True, type=Path, metavar="REPORT", help="a folder that does not exist yet")
     add("--max-sentences", type=positive_int, metavar="N", help="use an even sample of each set")
     add(
         "--only",
         dest="sections",
         type=_sections,
-        default=SECTIONS,
         metavar="SECTION,…",
-        help=f"from {', '.join(SECTIONS)}",
+        help=f"from {', '.join(SECTIONS)} (default: those that some model has a dial for)",
     )
     add_search_arguments(parser, beam=EvaluateSettings.beam)
 

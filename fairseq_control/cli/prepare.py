@@ -51,6 +51,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--workers", type=positive_int, metavar="N", help="default: all cores")
     add_aligner_arguments(parser)
 
+    add = parser.add_argument_group(
+        "styles", "Rewrites in the target language: here PREFIX means PREFIX.informal and PREFIX.formal."
+    ).add_argument
+    add("--style-train", nargs="+", default=(), metavar="PREFIX", help="one or more corpora, joined")
+    add("--style-valid", metavar="PREFIX")
+    add("--style-test", metavar="PREFIX")
+    add(
+        "--styles",
+        type=lambda text: tuple(text.replace(",", " ").split()),
+        default=PrepareSettings.styles,
+        metavar="A,B",
+        help="the two styles, which are also the files' endings (default: informal,formal)",
+    )
+    add("--style-name", default=PrepareSettings.style_name, metavar="NAME", help="default: %(default)s")
+    add("--ds-tag", action="store_true", help="label the translations too, by an n-gram model of each style")
+
 
 def run(args: argparse.Namespace) -> None:
     from data_prep.prepare import prepare

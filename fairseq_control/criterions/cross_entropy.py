@@ -32,7 +32,7 @@ class ControlledCrossEntropy(LabelSmoothedCrossEntropyCriterion):
         if "packed" not in sample["net_input"]:
             return super().forward(model, sample, reduce)
         features, weight = model(**sample["net_input"])
-        loss, nll = linear_cross_entropy(features[: sample["ntokens"]], weight, sample["target"], self.eps)
+        loss, nll = linear_cross_entropy(features, weight, sample["target"], self.eps)
         counts = {name: sample[name] for name in ("ntokens", "nsentences")}
         sample_size = counts["nsentences" if self.sentence_avg else "ntokens"]
         return (

@@ -9,6 +9,7 @@ from fairseq.data import BaseWrapperDataset, LanguagePairDataset
 from torch import Tensor
 
 from fairseq_control.controls import controls_from_values
+from fairseq_control.data.multitask import MultiTaskPairs
 
 
 class ControlledDataset(BaseWrapperDataset):
@@ -49,6 +50,20 @@ class ControlledDataset(BaseWrapperDataset):
                 (len(self), len(self.columns)), np.float32
             )
             self.masked = draws < self.mask_rate
+            if isinstance(self.dataset, MultiTaskPairs):  # without its style, a rewrite has no right answer
+                self.masked[self.dataset.translations :] = False
+
+    def epoch_ids(self) -> np.ndarray:
+        if isinstance(self.dataset, MultiTaskPairs):
+            return self.dataset.draw(np.random.default_rng([self.seed, self.epoch, 2]))
+        return np.arange(len(self))
+
+    def ordered_indices(self) -> np.ndarray:
+        order = self.dataset.ordered_indices()
+        return order.repeat(np.bincount(self.epoch_ids(), minlength=len(self))[order])
+
+    def filter_indices_by_size(self, indices: np.ndarray, max_sizes: Any) -> Any:
+        return self.dataset.filter_indices_by_size(indices, max_sizes)  # the wrapper's own is a Python loop
 
     def values(self, ids: np.ndarray) -> np.ndarray:
         """[sentences, the model's attributes], with NaN where there is no annotation."""

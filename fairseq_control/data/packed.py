@@ -5,6 +5,7 @@ a batch is a random sample. fairseq's own batches hold sentences of one length r
 way to learn a length dial.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import torch
 from torch import Tensor
 
 from fairseq_control.data.controlled import ControlledDataset
+from fairseq_control.methods.base import Slots
 
 MIN_ROW_WIDTH = 24
 # oneDNN compiles a kernel for each new shape, so token counts are rounded up to a multiple of this.
@@ -19,12 +21,12 @@ TOKEN_MULTIPLE = 64
 
 
 class PackedDataset(ControlledDataset):
-    def __init__(self, *args: Any, prefix_length: int, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, slots: Slots, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.prefix_length = prefix_length
+        self.slots = slots
 
     def ordered_indices(self) -> np.ndarray:
-        return np.random.default_rng([self.seed, self.epoch, 1]).permutation(len(self))
+        return np.random.default_rng([self.seed, self.epoch, 1]).permutation(self.epoch_ids())
 
     def batch_by_size(
         self, indices: np.ndarray, max_tokens: int | None = None, max_sentences: int | None = None, **_: Any
@@ -49,21 +51,29 @@ class PackedDataset(ControlledDataset):
         if not samples:
             return {}
         ids = np.array([sample["id"] for sample in samples])
-        source, target = (torch.cat([sample[side] for sample in samples]) for side in ("source", "target"))
-        lengths = np.array([(len(s["source"]) + self.prefix_length, len(s["target"])) for s in samples])
-        starts, shape = pack_rows(lengths)
-        net_input = {
-            # Each sentence ends in EOS, so this gives the next one its start symbol.
-            "target": _side(target.roll(1), lengths[:, 1], starts[:, 1], shape, 0),
-            "source": _side(source, lengths[:, 0], starts[:, 0], shape, self.prefix_length),
-        }
-        return {
-            "id": torch.from_numpy(ids),
-            "nsentences": len(ids),
-            "ntokens": len(target),
-            "net_input": {"packed": net_input, "controls": self.masked_controls(ids)},
-            "target": target,
-        }
+        batch = packed_batch([x["source"] for x in samples], [x["target"] for x in samples], self.slots)
+        batch["net_input"]["controls"] = self.masked_controls(ids)
+        return batch | {"id": torch.from_numpy(ids)}
+
+
+def packed_batch(sources: Sequence[Tensor], targets: Sequence[Tensor], slots: Slots) -> dict[str, Any]:
+    source, target = torch.cat(list(sources)), torch.cat(list(targets))
+    lengths = np.array([(len(x), len(y)) for x, y in zip(sources, targets, strict=True)])
+    starts, shape = pack_rows(lengths + np.array([slots.source + slots.memory, slots.target]))
+    sides = {
+        "source": _side(source, lengths[:, 0], slots.source, starts[:, 0], shape),
+        # Each sentence ends in EOS, so this gives the next one its start symbol.
+        "target": _side(target.roll(1), lengths[:, 1], slots.target, starts[:, 1], shape, before_slots=1),
+    }
+    sides["memory"] = (
+        _side(source, lengths[:, 0], slots.memory, starts[:, 0], shape) if slots.memory else sides["source"]
+    )
+    return {
+        "nsentences": len(lengths),
+        "ntokens": len(target),
+        "net_input": {"packed": sides},
+        "target": target,
+    }
 
 
 def pack_rows(lengths: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
@@ -94,24 +104,32 @@ def pack_rows(lengths: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
 
 
 def _side(
-    words: Tensor, lengths: np.ndarray, starts: np.ndarray, shape: tuple[int, int], prefix_length: int
+    words: Tensor,
+    lengths: np.ndarray,
+    slots: int,
+    starts: np.ndarray,
+    shape: tuple[int, int],
+    before_slots: int = 0,
 ) -> dict[str, Tensor]:
-    """One side of a batch. Filler tokens at the end, and empty slots in the rows, point to -1."""
+    """One side of a batch. Filler tokens at the end, and empty places in the rows, point to -1."""
+    lengths = lengths + slots
     count = lengths.sum()
     sentences = np.repeat(np.arange(len(lengths)), lengths)
     positions = np.arange(count) - (np.cumsum(lengths) - lengths)[sentences]
-    slots = starts[sentences] + positions
+    places = starts[sentences] + positions
+    is_slot = (before_slots <= positions) & (positions < before_slots + slots)
     tokens = np.zeros(count, np.int64)
-    tokens[positions >= prefix_length] = words.numpy()
+    tokens[~is_slot] = words.numpy()
     owners = np.full(shape, -1)
-    owners.flat[slots] = np.arange(count)
+    owners.flat[places] = np.arange(count)
     filler = (0, -count % TOKEN_MULTIPLE)
     side = {
         "tokens": np.pad(tokens, filler),
         "positions": np.pad(positions, filler),
         "sentences": np.pad(sentences, filler),
-        "prefix_tokens": np.flatnonzero(positions < prefix_length),
-        "slot_of_token": np.pad(slots, filler, constant_values=-1),
-        "token_of_slot": owners,
+        "slots": np.flatnonzero(is_slot),
+        "words": np.flatnonzero(positions >= slots),  # the outputs that stand for a word, or predict one
+        "place_of_token": np.pad(places, filler, constant_values=-1),
+        "token_of_place": owners,
     }
     return {name: torch.from_numpy(array) for name, array in side.items()}

@@ -11,7 +11,7 @@ from data_prep.errors import InputError
 from data_prep.subwords import EOS, PAD
 from fairseq_control.decoding.caches import History, SourceCache
 from fairseq_control.decoding.controlled import Hypotheses
-from fairseq_control.models.transformer import ControlledTransformer
+from fairseq_control.models.controlled import ControlledModel, Encoded
 
 MAX_BEAM = 100
 BLOCK = 64
@@ -34,11 +34,12 @@ class SearchOptions:
 class BeamSearch:
     """Translates one batch, under as many controls as it is called with."""
 
-    def __init__(self, model: ControlledTransformer, tokens: Tensor, options: SearchOptions) -> None:
+    def __init__(self, model: ControlledModel, tokens: Tensor, options: SearchOptions) -> None:
         self.model, self.tokens, self.lenpen = model, tokens, options.lenpen
         self.beam = min(options.beam, (len(model.decoder.dictionary) - 2) // 2)
         # fairseq stops at 200, which would cut the translation of a long line.
         self.max_length = min(max(200, 3 * tokens.size(1)), model.max_decoder_positions() - 1)
+        self._encoded: Encoded | None = None
         self._source: SourceCache | None = None
 
     @torch.inference_mode()
@@ -55,22 +56,28 @@ class BeamSearch:
             return plain(
                 {"net_input": {"src_tokens": self.tokens, "src_lengths": lengths, "controls": controls}}
             )
-        if self._source is None or model.encoder.control.prefix_length:
-            encoded = model.encoder(self.tokens, lengths, controls)
+        if self._encoded is None or model.slots.source:
+            self._encoded = model.encoder.encode(self.tokens, controls)
+        encoded = model.encoder.steer(self._encoded, controls)
+        if self._source is None or any(model.slots):
             states, padding = encoded["encoder_out"][0].transpose(0, 1), encoded["encoder_padding_mask"][0]
             self._source = SourceCache.of(model.decoder, states, padding)
-        return self._search(self._source.shifted(model.decoder, model.encoder.control.shifts(controls)))
+        source = self._source.shifted(model.decoder, encoded["shifts"])
+        return self._search(source, model.decoder.tag_tokens(encoded["target_tags"]))
 
-    def _search(self, source: SourceCache) -> Hypotheses:
-        beam, history = self.beam, History()
+    def _search(self, source: SourceCache, tags: Tensor) -> Hypotheses:
+        beam, history, forced = self.beam, History(), tags.size(1)
         finished: Hypotheses = [[] for _ in self.tokens]
         sentences = torch.arange(len(self.tokens), device=self.tokens.device)  # those still open
         tokens = self.tokens.new_full((len(sentences), 1), EOS)  # one hypothesis each, then `beam`
         scores = torch.zeros(len(sentences), 1, device=tokens.device)
+        history.parents = sentences
+        for position, tag in enumerate(tags.unbind(1)):
+            self.model.decoder.step(tokens[:, 0], position, source, history)
+            tokens = tag[:, None]  # in the place of the start symbol, which no output has
         for step in range(self.max_length + 1):
-            log_probs = self.model.decoder.step(tokens[:, -1], step, source, history).log_softmax(
-                1, torch.float32
-            )
+            logits = self.model.decoder.step(tokens[:, -1], forced + step, source, history)
+            log_probs = logits.log_softmax(1, torch.float32)
             log_probs[:, PAD] = -math.inf
             if step == 0:
                 log_probs[:, EOS] = -math.inf

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from fairseq_control.models.attention import ControlledAttention, Layout, project
-from fairseq_control.models.encoder_decoder import ControlledDecoder
+from fairseq_control.models.encoder_decoder import TransformerDecoder
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,13 @@ class SourceCache(Layout):
     offsets: dict[int, Tensor]  # W_v·v by layer: [sentences, 1, dim]
 
     @classmethod
-    def of(cls, decoder: ControlledDecoder, states: Tensor, padding: Tensor) -> "SourceCache":
+    def of(cls, decoder: TransformerDecoder, states: Tensor, padding: Tensor) -> "SourceCache":
         attentions = [layer.encoder_attn for layer in decoder.layers]
         keys = [attention.split_heads(attention.k_proj(states)).contiguous() for attention in attentions]
         values = [attention.split_heads(attention.v_proj(states)).contiguous() for attention in attentions]
         return cls(keys, values, ~padding[:, None, None], {})
 
-    def shifted(self, decoder: ControlledDecoder, shifts: dict[int, Tensor]) -> "SourceCache":
+    def shifted(self, decoder: TransformerDecoder, shifts: dict[int, Tensor]) -> "SourceCache":
         offsets = {
             i: F.linear(v, decoder.layers[i].encoder_attn.v_proj.weight)[:, None] for i, v in shifts.items()
         }

@@ -26,6 +26,11 @@ class Scores:
         summary = summarise(self.values)
         return summary | {"interval": _interval(self._resampled)} if interval else summary
 
+    def beside(self, baseline: "Scores") -> Json:
+        """The summary, with the difference from the baseline unless this is the baseline."""
+        difference = None if self is baseline else self.against(baseline)
+        return self.summary(interval=True) | {"against_baseline": difference}
+
     def against(self, baseline: "Scores") -> Json:
         """The paired bootstrap. The p-value is sacreBLEU's, except that a tie counts as chance."""
         difference = self.values.mean() - baseline.values.mean()
@@ -34,7 +39,7 @@ class Scores:
         return {
             "difference": number(difference),
             "interval": _interval(resampled),
-            "p_value": number((by_chance + 1) / (RESAMPLES + 1)),
+            "p_value": number((by_chance + 1) / (RESAMPLES + 1)) if math.isfinite(difference) else None,
         }
 
     @cached_property

@@ -32,6 +32,9 @@ class Corpus:
     def rows(self) -> range:
         return range(len(self.lines))
 
+    def example(self, row: int) -> dict[str, object]:
+        return {"line": self.lines[row], "source": self.sources[row], "reference": self.references[row]}
+
 
 def read_parallel(*paths: Path) -> list[list[str]]:
     files = [list(read_lines(path)) for path in paths]

@@ -3,22 +3,27 @@
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from data_prep.errors import InputError
 from data_prep.files import new_folder, write_versioned
 from fairseq_control import __version__
 from fairseq_control.decoding.beam import SearchOptions
+from fairseq_control.evaluation import scope, transfer
 from fairseq_control.evaluation.bootstrap import RESAMPLES, Json
 from fairseq_control.evaluation.corpus import Corpus
+from fairseq_control.evaluation.directions import Direction, read_directions
 from fairseq_control.evaluation.judge import Judge, Lines
+from fairseq_control.evaluation.lepod.linker import Linker
 from fairseq_control.evaluation.names import distinct_names
 from fairseq_control.evaluation.outputs import Outputs
 from fairseq_control.evaluation.plan import Plan, plan_for
+from fairseq_control.evaluation.quality import METRICS, Metric
 from fairseq_control.evaluation.report import write_report
 from fairseq_control.evaluation.runner import request_for, translate
 from fairseq_control.evaluation.sections import Sections, baseline_mode
-from fairseq_control.evaluation.settings import OUT_OF_DOMAIN_SECTIONS, EvaluateSettings
+from fairseq_control.evaluation.settings import OUT_OF_DOMAIN_SECTIONS, TRANSFER, EvaluateSettings
 from fairseq_control.evaluation.systems import Model, load_systems
 from fairseq_control.evaluation.tuning import tune
 
@@ -36,6 +41,7 @@ def evaluate(settings: EvaluateSettings, out: Path) -> Json:
 
 class Evaluation:
     def __init__(self, settings: EvaluateSettings) -> None:
+        scope.check_inputs(settings)
         self.settings = settings
         self.options = SearchOptions(settings.beam, settings.lenpen)
         self.systems = load_systems(settings.models, settings.device)
@@ -43,13 +49,20 @@ class Evaluation:
         # This model's politeness rules and alignment table measure the output of all.
         self.measurer = next((model for model in self.models if model.aligns), self.models[0])
 
+        self.sections, self.notes = scope.choose_sections(settings, self.models)
+        self.styles = (
+            scope.choose_styles(settings, self.models) if {"style", TRANSFER} & {*self.sections} else []
+        )
+        rewriting = settings.style_test if TRANSFER in self.sections else None
+        self.directions = self._directions(rewriting) if rewriting else []
+
+        prefixes = [settings.test, *settings.out_of_domain] if settings.test else []
         names = [TEST, *distinct_names(settings.out_of_domain, [TEST])]
-        self.tests = dict(zip(names, map(self._judge, [settings.test, *settings.out_of_domain]), strict=True))
+        self.tests = dict(zip(names, map(self._judge, prefixes), strict=False))
         self.dev = self._judge(settings.dev) if settings.dev else None
         for judge in self.tests.values():
             if self.dev and self.dev.corpus.sources == judge.corpus.sources:
                 raise InputError(f"--dev holds the sentences of {judge.corpus.prefix}; tune on other text")
-        self.sections, self.notes = self._possible_sections()
 
     def run(self) -> Json:
         for note in self.notes:
@@ -57,17 +70,22 @@ class Evaluation:
         tunings = {name: self._tune(name) for name in self.systems}
         sets = {name: self._evaluate(name, tunings) for name in self.tests}
         source_lang, target_lang = self.measurer.languages
+        signatures = {name: Metric(name, target_lang).signature for name in METRICS}
+        if "style" in self.sections:
+            signatures["lepod"] = Linker(target_lang).signature
         return {
             "release": __version__,
             "source_lang": source_lang,
             "target_lang": target_lang,
             "search": {"beam": self.options.beam, "lenpen": self.options.lenpen},
-            "signatures": {name: metric.signature for name, metric in self.tests[TEST].metrics.items()},
+            "signatures": signatures,
             "resamples": RESAMPLES,
             "measured_with": str(self.measurer.path),
             "politeness_rules": self.measurer.translator.annotator.rules,
             "dev": self.dev and {"prefix": self.dev.corpus.prefix, "sentences": len(self.dev.corpus.rows)},
             "notes": self.notes,
+            "sections": self.sections,
+            "styles": self.styles,
             "systems": {
                 name: {
                     "models": [str(model.path) for model in models],
@@ -77,6 +95,7 @@ class Evaluation:
                 for name, models in self.systems.items()
             },
             "sets": {name: results for name, results in sets.items() if results},
+            TRANSFER: self._transfer() if self.directions else None,
         }
 
     def _judge(self, prefix: str) -> Judge:
@@ -85,20 +104,25 @@ class Evaluation:
             model.check_fits(corpus)
         return Judge(corpus, self.measurer.translator.annotator, self.measurer.aligns)
 
-    def _possible_sections(self) -> tuple[list[str], list[str]]:
-        sections, notes = list(self.settings.sections), []
-        if not self.dev and {"quality", "politeness"} & set(sections):
-            notes.append("Without --dev, L-Fin and the best politeness strength are left out.")
-        for section, possible, reason in [
-            ("politeness", self.tests[TEST].levels, "the target language has no annotator"),
-            ("monotonicity", self.measurer.aligns, "no model has an alignment table"),
-        ]:
-            if section in sections and not possible:
-                sections.remove(section)
-                notes.append(f"{section.capitalize()} is left out: {reason}.")
-        if not sections:
-            raise InputError(f"nothing to evaluate. {notes[-1]}")
-        return sections, notes
+    def _directions(self, prefix: str) -> list[Direction]:
+        directions = read_directions(prefix, self.styles, self.settings.max_sentences)
+        for model, direction in product(self.models, directions):
+            model.check_fits(direction.corpus)
+        return directions
+
+    def _transfer(self) -> Json:
+        rewrites = {
+            name: [
+                transfer.rewrite(model, self.directions, self.options, title)
+                for model, title in zip(models, self._titles(name), strict=True)
+            ]
+            for name, models in self.systems.items()
+        }
+        lang = self.measurer.translator.target_lang
+        return {
+            "prefix": self.settings.style_test,
+            "directions": {x.name: transfer.measure(x, rewrites, lang) for x in self.directions},
+        }
 
     def _titles(self, system: str) -> list[str]:
         count = len(self.systems[system])
@@ -114,13 +138,15 @@ class Evaluation:
 
     def _evaluate(self, name: str, tunings: dict[str, list[Json]]) -> Json:
         judge = self.tests[name]
-        wanted = [section for section in self.sections if name == TEST or section in OUT_OF_DOMAIN_SECTIONS]
+        wanted = [
+            x for x in self.sections if (x != TRANSFER if name == TEST else x in OUT_OF_DOMAIN_SECTIONS)
+        ]
         if not wanted:
             return {}
-        plan = plan_for(judge, wanted)
+        plan = plan_for(judge, wanted, self.styles)
         outputs = [self._outputs(system, tunings[system], name, plan) for system in self.systems]
         print(f"measuring {name}", file=sys.stderr)
-        sections = Sections(judge, baseline=outputs[0])
+        sections = Sections(judge, outputs[0], self.styles)
         results = {
             "prefix": judge.corpus.prefix,
             "sentences": len(judge.corpus.rows),

@@ -1,13 +1,14 @@
 """Which settings each section of the report needs, and on which sentences.
 
-A setting is a request as in --attr-weights, or the name of one that was chosen on dev.
+A setting is a request as in --attr-weights, or the name of one that depends on the model: a style, or one
+that was chosen on dev.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
 
 from fairseq_control.dials import BUCKETS
-from fairseq_control.evaluation.corpus import even_sample
+from fairseq_control.evaluation.corpus import Corpus, even_sample
 from fairseq_control.evaluation.judge import Judge, Rows
 
 Plan = dict[str, Rows]
@@ -16,6 +17,7 @@ L_FIN = "l-fin"
 MODES = ("neutral", "oracle", L_FIN)
 # What a model writes unasked, which for plain tags is the oracle.
 DEFAULT = ""
+STYLE = "style "  # then a level: each model has its own name for the dial, or no such dial
 
 FACTORS = {f: f"length=oracle:{f:g}" for f in (0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)}
 SHORTENINGS = {f: setting for f, setting in FACTORS.items() if f <= 1}
@@ -25,6 +27,10 @@ EXAMPLES = 4
 
 def politeness_setting(level: str, tuned: bool = False) -> str:
     return f"tuned {level}" if tuned else f"politeness={level}"
+
+
+def style_setting(level: str) -> str:
+    return STYLE + level
 
 
 def deltas(lang: str) -> dict[float, str]:
@@ -50,11 +56,15 @@ def probes(judge: Judge) -> Plan:
 
 def example_rows(judge: Judge) -> list[int]:
     """Longer sentences, with a register if there are any: the dials have something to do there."""
-    rows = sorted(judge.marked or judge.corpus.rows, key=lambda row: len(judge.corpus.sources[row]))
+    return longer_sample(judge.corpus, judge.marked or judge.corpus.rows)
+
+
+def longer_sample(corpus: Corpus, rows: Rows) -> list[int]:
+    rows = sorted(rows, key=lambda row: len(corpus.sources[row]))
     return even_sample(rows[len(rows) // 2 :], EXAMPLES)
 
 
-def plan_for(judge: Judge, sections: Iterable[str]) -> Plan:
+def plan_for(judge: Judge, sections: Iterable[str], styles: Iterable[str]) -> Plan:
     everything = judge.corpus.rows
     levels = [politeness_setting(level, tuned) for level in judge.marked_levels for tuned in (False, True)]
     needs: dict[str, Plan] = {
@@ -64,6 +74,7 @@ def plan_for(judge: Judge, sections: Iterable[str]) -> Plan:
         "monotonicity": dict.fromkeys(
             [*deltas(judge.lang).values(), *orders(judge.lang).values()], everything
         ),
+        "style": dict.fromkeys([DEFAULT, *map(style_setting, styles)], everything),
         "survival": dict.fromkeys(["neutral", *SHORTENINGS.values()], everything),
         "interference": {DEFAULT: everything} | probes(judge),
         "examples": dict.fromkeys(["neutral", "oracle", *probes(judge)], example_rows(judge)),

@@ -15,6 +15,7 @@ from fairseq_control.decoding.beam import SearchOptions
 from fairseq_control.dials import Dials, bucket_edges, bucket_of
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.judge import Lines, Rows
+from fairseq_control.evaluation.plan import DEFAULT, STYLE
 from fairseq_control.request import Setting
 from fairseq_control.translator import Translator
 
@@ -26,6 +27,9 @@ Input = tuple[tuple[str, Setting], ...]  # what the model is given for one sente
 
 def request_for(translator: Translator, setting: str) -> str | None:
     """The setting as this model takes it, or None if it cannot express it."""
+    if setting.startswith(STYLE):
+        style = translator.dials.style
+        setting = f"{style.name}={setting.removeprefix(STYLE)}" if style else DEFAULT
     if not translator.dials.has_neutral and setting != "neutral" and "oracle" not in setting.split(","):
         setting = f"{setting},oracle".lstrip(",")
     try:
@@ -90,6 +94,8 @@ def _inputs(translator: Translator, corpus: Corpus, plan: Mapping[str, Rows]) ->
 def _round_to_buckets(dials: Dials, controls: np.ndarray) -> None:
     """A tag model cannot tell the values of one bucket apart, so one stands for all."""
     for column, attribute in enumerate(dials.attributes if dials.uses_tags else []):
+        if attribute.is_style:
+            continue
         values, edges = controls[:, column, 0], bucket_edges(attribute)
         known = ~np.isnan(values)
         values[known] = np.append(edges, edges[-1] + 1)[bucket_of(attribute, values[known])]

@@ -1,7 +1,7 @@
 """The sections of results.json. Each takes one system's outputs. None marks what it cannot express."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from fairseq_control.evaluation.judge import Judge, Lines, Rows
 from fairseq_control.evaluation.outputs import Outputs
 from fairseq_control.evaluation.quality import METRICS
 from fairseq_control.evaluation.rewriter import rewrite
+from fairseq_control.evaluation.style import StyleSection
 from fairseq_control.evaluation.survival import KINDS, Survival
 
 
@@ -19,8 +20,8 @@ def baseline_mode(baseline: Outputs) -> str:
 
 
 class Sections:
-    def __init__(self, judge: Judge, baseline: Outputs) -> None:
-        self.judge, self.baseline = judge, baseline
+    def __init__(self, judge: Judge, baseline: Outputs, styles: Sequence[str]) -> None:
+        self.judge, self.baseline, self.styles = judge, baseline, styles
         self.corpus, self.rows = judge.corpus, judge.corpus.rows
         languages = judge.annotator.source_lang, judge.lang
         self._survival = Survival(*languages, self.corpus.sources, self.corpus.references)
@@ -35,15 +36,15 @@ class Sections:
             facts |= {"delta": number(monotonicity.mean_delta(order)), "mass": monotonicity.mass(order)}
         if "survival" in sections:
             facts["survival"] = {kind: self._survival.total(kind) for kind in KINDS}
+        if "style" in sections:
+            facts |= self._style.references()
         return facts
 
     def quality(self, outputs: Outputs) -> Json:
         def score(name: str, mode: str) -> Json:
-            if outputs is self.baseline and mode == baseline_mode(outputs):
-                return self._baseline_scores(name).summary(interval=True) | {"against_baseline": None}
-            scores = self._quality(name, outputs, mode)
-            difference = scores.against(self._baseline_scores(name))
-            return scores.summary(interval=True) | {"against_baseline": difference}
+            baseline = self._baseline_scores(name)
+            is_baseline = outputs is self.baseline and mode == baseline_mode(outputs)
+            return (baseline if is_baseline else self._quality(name, outputs, mode)).beside(baseline)
 
         return {
             mode: {name: score(name, mode) for name in METRICS} if outputs[mode] else None
@@ -119,6 +120,9 @@ class Sections:
             **{name: measure(setting, True) for name, setting in plan.orders(self.judge.lang).items()},
         }
 
+    def style(self, outputs: Outputs) -> Json:
+        return self._style.measure(outputs)
+
     def survival(self, outputs: Outputs) -> Json:
         def measure(translations: list[Lines]) -> Json | None:
             counts = [self._survival.counts(_texts(lines, self.rows)) for lines in translations]
@@ -156,14 +160,14 @@ class Sections:
         """From the system's first model."""
         settings = [x for x in ["neutral", "oracle", *plan.probes(self.judge)] if outputs[x]]
         return [
-            {
-                "line": self.corpus.lines[row],
-                "source": self.corpus.sources[row],
-                "reference": self.corpus.references[row],
-                "outputs": {setting: outputs[setting][0][row] for setting in settings},
-            }
+            self.corpus.example(row)
+            | {"outputs": {setting: outputs[setting][0][row] for setting in settings}}
             for row in plan.example_rows(self.judge)
         ]
+
+    @cached_property
+    def _style(self) -> StyleSection:
+        return StyleSection(self.judge, self.styles, self.baseline)
 
     def _quality(self, name: str, outputs: Outputs, setting: str) -> Scores:
         return self.judge.quality(name, outputs[setting], self.rows, outputs.system)

@@ -4,8 +4,12 @@ from argparse import ArgumentTypeError
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-SECTIONS = ("quality", "length", "politeness", "monotonicity", "survival", "interference", "examples")
-OUT_OF_DOMAIN_SECTIONS = ("quality", "length", "politeness")
+TRANSFER = "transfer"  # the one section that has its own test set
+SECTIONS = (
+    *("quality", "length", "politeness", "monotonicity", "style", TRANSFER),
+    *("survival", "interference", "examples"),
+)
+OUT_OF_DOMAIN_SECTIONS = ("quality", "length", "politeness", "style")
 DEFAULT_STYLES = ("informal", "formal")
 
 
@@ -21,10 +25,12 @@ def parse_styles(text: str) -> list[str]:
 @dataclass(frozen=True)
 class EvaluateSettings:
     models: Sequence[str]  # PATH or NAME=PATH
-    test: str
+    test: str | None = None
     dev: str | None = None
     out_of_domain: Sequence[str] = ()
-    sections: Sequence[str] = SECTIONS
+    style_test: str | None = None
+    styles: Sequence[str] | None = None  # by default the models' own
+    sections: Sequence[str] | None = None  # by default those that some model has a dial for
     max_sentences: int | None = None
     beam: int = 4
     lenpen: float = 1.0

@@ -32,6 +32,7 @@ class Model:
             "method": dials.method if dials.attributes else None,
             "attributes": dials.names,
             "continuous": dials.continuous,
+            "style": dials.style and dials.style.name,
         }
 
     def check_fits(self, corpus: Corpus) -> None:

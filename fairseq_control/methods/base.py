@@ -1,15 +1,25 @@
 """The seam between attribute values and a model."""
 
+from typing import NamedTuple
+
 from torch import Tensor, nn
 
 
+class Slots(NamedTuple):
+    """How many extra positions a method fills in each sentence."""
+
+    source: int = 0  # before the source's words
+    memory: int = 0  # before the encoder's states, where only the decoder's attention sees them
+    target: int = 0  # after the decoder's start symbol
+
+
 class ControlMethod(nn.Module):
-    """A method acts before the encoder, after it, or both. This one does neither: it is the plain model."""
+    """A method fills slots, shifts the encoder's states, or both. This one, the plain model, does neither."""
 
-    prefix_length = 0
+    slots = Slots()
 
-    def prefix(self, controls: Tensor) -> Tensor:
-        """Embeddings that precede the source: [batch, prefix_length, dim]. Asked only if there are any."""
+    def embed(self, controls: Tensor) -> Tensor:
+        """What goes into the slots: [batch, slots, dim]. Asked only if there are any."""
         raise NotImplementedError
 
     def shifts(self, controls: Tensor) -> dict[int, Tensor]:

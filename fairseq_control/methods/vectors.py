@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from data_prep.attribute import Attribute
 from fairseq_control.dials import Dials
-from fairseq_control.methods.base import ControlMethod
+from fairseq_control.methods.base import ControlMethod, Slots
 
 MONOTONICITY_SHIFT = 0.1  # in the paper's form, keeps δ = 0 apart from neutral
 
@@ -70,14 +70,14 @@ class AddedVectors(WeightedVectors):
 class PrefixVector(WeightedVectors):
     """The paper's ablation: the sum is one more source embedding."""
 
-    prefix_length = 1
+    slots = Slots(source=1)
 
     def __init__(self, args: Namespace, dials: Dials) -> None:
         super().__init__(args, dials, 1)
         # The encoder multiplies embeddings by √dim, and this keeps V at the size that it has when added.
         self.scale /= math.sqrt(args.encoder_embed_dim)
 
-    def prefix(self, controls: Tensor) -> Tensor:
+    def embed(self, controls: Tensor) -> Tensor:
         return self(controls)
 
 

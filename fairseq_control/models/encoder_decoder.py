@@ -1,72 +1,57 @@
-"""fairseq's Transformer encoder and decoder, with a control method between them."""
+"""fairseq's Transformer encoder and decoder, controlled, and able to work on packed batches."""
 
 from typing import Any
 
-import torch
 from fairseq.models.transformer import TransformerDecoderBase, TransformerEncoderBase
 from torch import Tensor
 
-from fairseq_control.methods import ControlMethod
 from fairseq_control.models.attention import Layout, Memory
+from fairseq_control.models.controlled import ControlledDecoder, ControlledEncoder, Encoded
 from fairseq_control.models.packing import PackedLayout, Rows
 
 Side = dict[str, Tensor]
 
 
-class ControlledEncoder(TransformerEncoderBase):
-    control: ControlMethod
-
-    def forward(
-        self, src_tokens: Tensor, src_lengths: Tensor, controls: Tensor, **kwargs: Any
-    ) -> dict[str, Any]:
-        embeddings = self.embed_tokens(src_tokens)
-        if self.control.prefix_length:
-            embeddings = torch.cat([self.control.prefix(controls), embeddings], dim=1)
-            # Positions count what is not padding, so padding may stay between the prefix and the words.
-            stand_ins = src_tokens.new_full(
-                (len(src_tokens), self.control.prefix_length), self.dictionary.bos()
-            )
-            src_tokens = torch.cat([stand_ins, src_tokens], dim=1)
-        out = super().forward(src_tokens, src_lengths, token_embeddings=embeddings, **kwargs)
-        return {**out, "shifts": self.control.shifts(controls)}
-
-    def reorder_encoder_out(self, encoder_out: dict[str, Any], new_order: Tensor) -> dict[str, Any]:
-        shifts = {layer: shift[new_order] for layer, shift in encoder_out["shifts"].items()}
-        return {**super().reorder_encoder_out(encoder_out, new_order), "shifts": shifts}
-
-    def max_positions(self) -> int:
-        return super().max_positions() - self.control.prefix_length
-
-    def forward_packed(self, side: Side, rows: Rows, controls: Tensor) -> Memory:
+class TransformerEncoder(ControlledEncoder, TransformerEncoderBase):
+    def encode_packed(self, side: Side, controls: Tensor) -> Tensor:
         x = self.embed_tokens(side["tokens"])
-        if self.control.prefix_length:
-            x = x.index_copy(0, side["prefix_tokens"], self.control.prefix(controls).flatten(0, 1))
+        if self.control.slots.source:
+            x = x.index_copy(0, side["slots"], self.control.embed(controls).flatten(0, 1))
         x = _with_positions(self, x, _packed_positions(self, side))
+        rows = Rows(side)
         layout = PackedLayout(rows, rows)
         for layer in self.layers:
             x = layer(x, layout)
-        shifts = {
-            i: shift.index_select(0, side["sentences"]) for i, shift in self.control.shifts(controls).items()
-        }
-        return Memory(x if self.layer_norm is None else self.layer_norm(x), shifts)
+        return x if self.layer_norm is None else self.layer_norm(x)
+
+    def steer_packed(self, states: Tensor, side: Side, controls: Tensor) -> Memory:
+        """`side` lays out the memory."""
+        if self.control.slots.memory:
+            states = (
+                states.new_zeros(len(side["tokens"]), states.size(1))
+                .index_copy(0, side["words"], states[: len(side["words"])])
+                .index_copy(0, side["slots"], self.memory_slots(controls).flatten(0, 1).to(states))
+            )
+        shifts = self.control.shifts(controls)
+        return Memory(states, {i: shift.index_select(0, side["sentences"]) for i, shift in shifts.items()})
 
 
-class ControlledDecoder(TransformerDecoderBase):
-    prefix_length: int
-
-    def extract_features(self, prev_output_tokens: Tensor, encoder_out: dict[str, Any], **kwargs: Any) -> Any:
+class TransformerDecoder(ControlledDecoder, TransformerDecoderBase):
+    def extract_features(
+        self, prev_output_tokens: Tensor, encoder_out: Encoded, *args: Any, **kw: Any
+    ) -> Any:
         memory = Memory(encoder_out["encoder_out"][0], encoder_out["shifts"])
-        x, extra = super().extract_features(
-            prev_output_tokens, {**encoder_out, "encoder_out": [memory]}, **kwargs
+        return super().extract_features(
+            prev_output_tokens, encoder_out | {"encoder_out": [memory]}, *args, **kw
         )
-        if extra["attn"][0] is not None:  # alignments point at words, never at tags
-            extra["attn"] = [extra["attn"][0][..., self.prefix_length :]]
-        return x, extra
 
-    def forward_packed(self, side: Side, source_rows: Rows, memory: Memory) -> Tensor:
+    def forward_packed(self, side: Side, tags: Tensor, memory: Memory, memory_side: Side) -> Tensor:
+        """The features that predict each target token, end to end."""
+        tokens = side["tokens"].index_copy(0, side["slots"], self.tag_tokens(tags).flatten())
+        x = _with_positions(self, self.embed_tokens(tokens), _packed_positions(self, side))
         rows = Rows(side)
-        x = _with_positions(self, self.embed_tokens(side["tokens"]), _packed_positions(self, side))
-        return self._layers(x, memory, PackedLayout(rows, source_rows), PackedLayout(rows, rows, causal=True))
+        x = self._layers(x, memory, PackedLayout(rows, Rows(memory_side)), PackedLayout(rows, rows, True))
+        return x.index_select(0, side["words"]) if self.slots.target else x[: len(side["words"])]
 
     def step(self, tokens: Tensor, position: int, source: Layout, history: Layout) -> Tensor:
         """Logits for what follows `tokens`, one token for each hypothesis: [hypotheses, vocabulary]."""

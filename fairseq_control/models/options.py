@@ -33,25 +33,18 @@ def add_control_arguments(parser: ArgumentParser) -> None:
     add("--vector-per-layer", action="store_true", help="give each of those layers vectors of its own")
     add("--vector-form", choices=list(VECTOR_LR_SCALES), help="how a number weights its vectors")
     add("--vector-lr-scale", type=float, metavar="S", help="the vectors learn S times as fast as the rest")
-    add("--pretrained-checkpoint", metavar="CKPT", help="add dials to this plain Transformer, in its shape")
-    add(
-        "--finetune-layers", type=int, metavar="N", help="of it, train the last N decoder layers (default: 2)"
-    )
-    add("--reinit-layers", action="store_true", help="start those layers afresh")
+
+
+def set_defaults(args: Namespace, **defaults: Any) -> None:
+    for name, value in defaults.items():
+        vars(args).setdefault(name, value)
 
 
 def set_control_defaults(args: Namespace, method: str) -> None:
-    given = vars(args)
-    given.setdefault("control_method", method)
-    given.setdefault("attrs", None)
-    given.setdefault("continuous_attrs", "")
-    given.setdefault("control_layers", None)
-    given.setdefault("vector_per_layer", False)
-    given.setdefault("pretrained_checkpoint", None)
-    given.setdefault("finetune_layers", None)
-    given.setdefault("reinit_layers", False)
-    given.setdefault("vector_form", "standardised")
-    given.setdefault("vector_lr_scale", VECTOR_LR_SCALES[args.vector_form])
+    set_defaults(args, control_method=method, attrs=None, continuous_attrs="", control_layers=None)
+    set_defaults(args, pretrained_checkpoint=None, finetune_layers=None, reinit_layers=False)
+    set_defaults(args, vector_per_layer=False, vector_form="standardised")
+    set_defaults(args, vector_lr_scale=VECTOR_LR_SCALES[args.vector_form])
 
 
 def checked_dials(args: Namespace, available: Sequence[Attribute]) -> Dials:
@@ -62,6 +55,10 @@ def checked_dials(args: Namespace, available: Sequence[Attribute]) -> Dials:
     continuous = _names("--continuous-attrs", args.continuous_attrs, discrete)
     dials = Dials(args.control_method, [by_name[name] for name in names], continuous)
 
+    if dials.style and dials.style.name in continuous:
+        raise InputError(
+            f"--continuous-attrs: {dials.style.name} is a style, which has a vector for each level"
+        )
     if dials.uses_tags and continuous:
         raise InputError("--continuous-attrs needs vectors, not tags")
     if dials.method != "add" and (args.control_layers is not None or args.vector_per_layer):
@@ -70,17 +67,18 @@ def checked_dials(args: Namespace, available: Sequence[Attribute]) -> Dials:
         raise InputError(f"--control-layers must be from 1 to the decoder's {args.decoder_layers}")
     if not args.vector_lr_scale > 0:
         raise InputError("--vector-lr-scale must be above 0")
+    return dials
+
+
+def refuse_unsupported(args: Namespace) -> None:
+    """Of a Transformer's settings."""
     if args.offload_activations:
         raise InputError("--offload-activations is not supported; --checkpoint-activations is")
     if args.no_cross_attention or args.cross_self_attention:
         raise InputError(
             "control needs cross-attention: drop --no-cross-attention and --cross-self-attention"
         )
-    return dials
-
-
-def refuse_code(args: Namespace) -> None:
-    """fairseq passes these settings to `eval`, and they may come from a stranger's model."""
+    # fairseq passes the next two to `eval`, and they may come from a stranger's model.
     if any(value for name, value in vars(args).items() if name.endswith("xformers_att_config")):
         raise InputError("xFormers attention is not supported")
     if not re.fullmatch(r"[\d, \[\]]*", str(args.adaptive_softmax_cutoff or "")):
@@ -88,7 +86,7 @@ def refuse_code(args: Namespace) -> None:
 
 
 def architecture_of(args: Namespace) -> dict[str, Any]:
-    """The part of a checkpoint's many arguments that decides what a plain Transformer computes."""
+    """The part of a checkpoint's many arguments that decides what the plain model computes."""
     return {
         name: value
         for name, value in vars(args).items()

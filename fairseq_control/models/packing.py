@@ -41,9 +41,9 @@ class Rows:
     """The layout of one side of a packed batch."""
 
     def __init__(self, side: dict[str, Tensor]) -> None:
-        owners = side["token_of_slot"]
+        owners = side["token_of_place"]
         self.sentences = side["sentences"][owners].masked_fill(owners < 0, -1)  # [rows, width]
-        self._to_rows, self._to_tokens = _Map.of(owners.flatten()), _Map.of(side["slot_of_token"])
+        self._to_rows, self._to_tokens = _Map.of(owners.flatten()), _Map.of(side["place_of_token"])
 
     def spread(self, x: Tensor) -> Tensor:
         """[tokens, dim] to [rows, width, dim]."""
@@ -62,7 +62,7 @@ class PackedLayout(Layout):
         allowed = queries.sentences[:, :, None] == keys.sentences[:, None, :]
         if causal:
             allowed = allowed.tril()
-        # An empty slot must attend to something, or its softmax is undefined. Its output is dropped.
+        # An empty place must attend to something, or its softmax is undefined. Its output is dropped.
         allowed |= (queries.sentences < 0)[:, :, None]
         self.bias = torch.where(allowed, 0, -math.inf)[:, None]  # [rows, 1, width, width]
 

@@ -1,6 +1,6 @@
 """Fine-tuning a plain Transformer into a controlled one."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,15 @@ from fairseq_control.dials import Dials
 from fairseq_control.models.options import architecture_of
 
 DEFAULT_LAYERS = 2
+
+
+def add_pretrained_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--pretrained-checkpoint", metavar="CKPT", help="add dials to this plain Transformer, in its shape")
+    add(
+        "--finetune-layers", type=int, metavar="N", help="of it, train the last N decoder layers (default: 2)"
+    )
+    add("--reinit-layers", action="store_true", help="start those layers afresh")
 
 
 def adopt_shape(args: Namespace, task: Any) -> dict[str, Tensor] | None:

@@ -1,6 +1,7 @@
 """`controlled_transformer` and its architectures."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,19 +11,17 @@ from fairseq.modules import FairseqDropout, MultiheadAttention
 from torch import Tensor
 from torch.utils.checkpoint import checkpoint
 
-from data_prep.errors import InputError
-from fairseq_control.dials import Dials
-from fairseq_control.methods import build_method
 from fairseq_control.models.attention import ControlledAttention
-from fairseq_control.models.encoder_decoder import ControlledDecoder, ControlledEncoder, Side
+from fairseq_control.models.controlled import ControlledModel, require_task
+from fairseq_control.models.encoder_decoder import TransformerDecoder, TransformerEncoder
 from fairseq_control.models.options import (
     add_control_arguments,
     checked_dials,
-    refuse_code,
+    refuse_unsupported,
     set_control_defaults,
+    set_defaults,
 )
-from fairseq_control.models.packing import Rows
-from fairseq_control.models.pretrained import adopt_shape, load_and_freeze
+from fairseq_control.models.pretrained import add_pretrained_arguments, adopt_shape, load_and_freeze
 from fairseq_control.training.dropout import FastDropout
 
 # Subclasses without state of their own, for modules that fairseq builds deep inside its layers.
@@ -39,18 +38,16 @@ NEED_PADDING = (
 
 
 @register_model("controlled_transformer")
-class ControlledTransformer(TransformerModel):
-    dials: Dials
-
+class ControlledTransformer(ControlledModel, TransformerModel):
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
         super().add_args(parser)
         add_control_arguments(parser)
+        add_pretrained_arguments(parser)
 
     @classmethod
     def build_model(cls, args: Namespace, task: Any) -> "ControlledTransformer":
-        if not hasattr(task, "attributes"):
-            raise InputError(f"{args.arch} is a controlled model: it needs --task controlled_translation")
+        require_task(args, task)
         pretrained = None
         if getattr(args, "dials", None):  # from a checkpoint, whose weights need no other file
             args.encoder_embed_path = args.decoder_embed_path = None
@@ -58,7 +55,7 @@ class ControlledTransformer(TransformerModel):
             pretrained = adopt_shape(args, task)
             # The dials become an argument, which is how the checkpoint comes to carry them.
             args.dials = checked_dials(args, task.attributes).to_json()
-        refuse_code(args)
+        refuse_unsupported(args)
         if args.share_all_embeddings is None:
             args.share_all_embeddings = task.source_dictionary == task.target_dictionary
 
@@ -67,9 +64,7 @@ class ControlledTransformer(TransformerModel):
         if args.checkpoint_activations:
             for layer in (*model.encoder.layers._modules.values(), *model.decoder.layers._modules.values()):
                 layer.forward = partial(checkpoint, layer.forward, use_reentrant=False)
-        model.dials = Dials.from_json(args.dials)
-        model.encoder.control = build_method(args, model.dials)
-        model.decoder.prefix_length = model.encoder.control.prefix_length
+        model.add_control(args)
         for module in model.modules():
             module.__class__ = UPGRADES.get(type(module), type(module))
         for index, layer in enumerate(model.decoder.layers._modules.values()):  # iterating would drop layers
@@ -79,46 +74,37 @@ class ControlledTransformer(TransformerModel):
         return model
 
     @classmethod
-    def build_encoder(cls, args: Any, src_dict: Any, embed_tokens: Any) -> ControlledEncoder:
-        return ControlledEncoder(TransformerConfig.from_namespace(args), src_dict, embed_tokens)
+    def build_encoder(cls, args: Any, src_dict: Any, embed_tokens: Any) -> TransformerEncoder:
+        return TransformerEncoder(TransformerConfig.from_namespace(args), src_dict, embed_tokens)
 
     @classmethod
-    def build_decoder(cls, args: Any, tgt_dict: Any, embed_tokens: Any) -> ControlledDecoder:
-        return ControlledDecoder(TransformerConfig.from_namespace(args), tgt_dict, embed_tokens)
+    def build_decoder(cls, args: Any, tgt_dict: Any, embed_tokens: Any) -> TransformerDecoder:
+        return TransformerDecoder(TransformerConfig.from_namespace(args), tgt_dict, embed_tokens)
 
     @property
-    def takes_layouts(self) -> bool:
+    def takes_layouts(self) -> bool:  # type: ignore[override]
         has_projections = self.decoder.project_in_dim is not None or self.decoder.project_out_dim is not None
         return not has_projections and not any(getattr(self.cfg, name, None) for name in NEED_PADDING)
 
-    def forward(
-        self,
-        src_tokens: Tensor | None = None,
-        src_lengths: Tensor | None = None,
-        prev_output_tokens: Tensor | None = None,
-        *,
-        controls: Tensor,
-        packed: dict[str, Side] | None = None,
-        **kwargs: Any,
-    ) -> Any:
-        """Given `packed`, returns each target token's features and the output layer's weight."""
-        if packed is None:
-            encoder_out = self.encoder(src_tokens, src_lengths, controls)
-            return self.decoder(prev_output_tokens, encoder_out=encoder_out, **kwargs)
-        rows = Rows(packed["source"])
-        memory = self.encoder.forward_packed(packed["source"], rows, controls)
-        return self.decoder.forward_packed(
-            packed["target"], rows, memory
-        ), self.decoder.output_projection.weight
-
-
-def _set_defaults(args: Namespace, **defaults: Any) -> None:
-    for name, value in defaults.items():
-        vars(args).setdefault(name, value)
+    def outputs(self, settings: Sequence[Tensor], *args: Any, **inputs: Any) -> Iterator[Any]:
+        """For a packed batch, an output is each target token's features and the output layer's weight."""
+        if "packed" not in inputs:
+            yield from super().outputs(settings, *args, **inputs)
+            return
+        source, memory_side, target = (inputs["packed"][side] for side in ("source", "memory", "target"))
+        states = None
+        for controls in settings:
+            if states is None or self.slots.source:
+                states = self.encoder.encode_packed(source, controls)
+            memory = self.encoder.steer_packed(states, memory_side, controls)
+            features = self.decoder.forward_packed(
+                target, self.encoder.target_tags(controls), memory, memory_side
+            )
+            yield features, self.decoder.output_projection.weight
 
 
 def _small(args: Namespace) -> None:
-    _set_defaults(
+    set_defaults(
         args,
         encoder_layers=3,
         decoder_layers=3,

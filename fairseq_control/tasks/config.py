@@ -8,6 +8,7 @@ from fairseq.tasks.translation import TranslationConfig
 from omegaconf import II
 
 Precision: Any = ChoiceEnum(["auto", "float32", "bfloat16"])
+TRANSFER_SHARE = 0.2
 
 
 def _flag(default: Any, meaning: str) -> Any:
@@ -20,6 +21,9 @@ class ControlledTranslationConfig(TranslationConfig):
     attr_file: Optional[str] = _flag(None, "a file with one such request for each input line")
     allow_out_of_range: bool = _flag(False, "accept values far outside the training range")
     attr_mask_rate: float = _flag(0.2, "how often training hides an attribute of a sentence")
+    transfer_share: Optional[float] = _flag(
+        None, f"rewrites among the training pairs (default: {TRANSFER_SHARE} if the model has a style)"
+    )
     precision: Precision = field(
         default="auto",
         metadata={"help": "of training's matrix products; auto is bfloat16 where that is fast"},

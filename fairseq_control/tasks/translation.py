@@ -15,16 +15,20 @@ from fairseq.tasks import register_task
 from fairseq.tasks.translation import TranslationTask
 
 from data_prep.errors import InputError
-from data_prep.manifest import Manifest, open_annotations
+from data_prep.manifest import TRANSFER, Manifest, open_annotations
 from data_prep.subwords import Vocabulary
 from data_prep.words import bleu_tokenizer
 from fairseq_control.checkpoint import Provenance
 from fairseq_control.criterions.cross_entropy import ControlledCrossEntropy
+from fairseq_control.criterions.style_inference import OnlineStyleInference
+from fairseq_control.criterions.synthetic import SyntheticSupervision
 from fairseq_control.data.controlled import ControlledDataset
+from fairseq_control.data.multitask import MultiTaskPairs
 from fairseq_control.data.packed import PackedDataset
 from fairseq_control.decoding.controlled import Hypotheses, blank_empty_sources, generate, shared_dials
 from fairseq_control.dials import NO_DIALS, Dials
 from fairseq_control.request import Request, RequestParser, needs_references
+from fairseq_control.tasks import checks
 from fairseq_control.tasks.config import ControlledTranslationConfig
 from fairseq_control.tasks.interactive import NumberedDataset, SubwordCodec, unpack_line_numbers
 from fairseq_control.training.adam import fuse_adam
@@ -47,7 +51,7 @@ class ControlledTranslationTask(TranslationTask):
         self.attributes = self.manifest.attributes
         self.vocabulary = Vocabulary.load(self.folder)
         self.model: Any = None  # the last one built: it decides what a batch holds
-        self.packs = False
+        self.packs = self.infers_styles = False
         self.requests: list[Request] = []
         self.lines_read = 0
 
@@ -92,32 +96,56 @@ class ControlledTranslationTask(TranslationTask):
         self.packs = isinstance(criterion, ControlledCrossEntropy) and getattr(
             self.model, "takes_layouts", False
         )
+        self.infers_styles = isinstance(criterion, SyntheticSupervision)
         return criterion
 
     def load_dataset(self, split: str, epoch: int = 1, combine: bool = False, **kwargs: Any) -> None:
-        self.manifest.verify(self.folder, split)
-        super().load_dataset(split, epoch, combine=False)
-        training = split == self.cfg.train_subset and "task_cfg" not in kwargs
-        if self.cfg.attr_file and not training:
-            requests, sentences = len(self._parse_requests(self._dials)), len(self.datasets[split])
-            if requests != sentences:
-                raise InputError(f"{self.cfg.attr_file} has {requests} lines but {split} has {sentences}")
+        pairs, annotations = self._read(split)
+        training, dials = split == self.cfg.train_subset and "task_cfg" not in kwargs, self._dials
+        if not training and (self.cfg.attr_file or self.cfg.attr_weights):
+            requests = self._parse_requests(dials)
+            if self.cfg.attr_file and len(requests) != len(pairs):
+                raise InputError(
+                    f"{self.cfg.attr_file} has {len(requests)} lines but {split} has {len(pairs)}"
+                )
+            checks.check_oracle(requests, self.attributes, annotations, split)
+        share = checks.checked_transfer_share(self.cfg, self.manifest, dials) if training else 0
         if not hasattr(self.model, "dials"):
+            if share:
+                raise InputError("--transfer-share needs a controlled model; --attrs none gives one no dials")
             return
+        if share:
+            rewrites, styles = self._read(checks.REWRITES)
+            pairs, annotations = MultiTaskPairs(pairs, rewrites, share), np.concatenate([annotations, styles])
         names = [attribute.name for attribute in self.attributes]
-        wrap = ControlledDataset
-        if training and self.packs:
-            wrap = partial(PackedDataset, prefix_length=self.model.encoder.control.prefix_length)  # type: ignore[assignment]
+        wrap = (
+            partial(PackedDataset, slots=self.model.slots) if training and self.packs else ControlledDataset
+        )
         self.datasets[split] = wrap(
-            self.datasets[split],
-            open_annotations(self.folder, split),
-            [names.index(name) if name in names else None for name in self._dials.names],
-            self.cfg.attr_mask_rate if self._dials.has_neutral else 0,
+            pairs,
+            annotations,
+            [names.index(name) if name in names else None for name in dials.names],
+            self.cfg.attr_mask_rate if dials.has_neutral and not split.startswith(TRANSFER) else 0,
             self.cfg.seed,
             training,
         )
+        if training:
+            checks.check_taught(self.datasets[split], dials, self.infers_styles)
+
+    def _read(self, split: str) -> tuple[Any, np.ndarray]:
+        self.manifest.verify(self.folder, split)
+        super().load_dataset(split, combine=False)
+        return self.datasets[split], open_annotations(self.folder, split)
 
     # Training
+
+    def check_start(self, checkpoint: Path) -> None:
+        checks.check_start(checkpoint, self._dials, self.vocabulary, self.infers_styles)
+
+    def reduce_metrics(self, logging_outputs: list[Sample], criterion: Any) -> None:
+        super().reduce_metrics(logging_outputs, criterion)
+        if isinstance(criterion, OnlineStyleInference):
+            criterion.watch(logging_outputs)
 
     def train_step(
         self, sample: Sample, model: Any, criterion: Any, optimizer: Any, *args: Any, **kwargs: Any

@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 # Logits in a chunk: on a CPU they should stay in cache, and on a GPU fill it with work.
@@ -29,6 +30,21 @@ def linear_cross_entropy(
     return loss, nll
 
 
+def linear_log_probs(features: Tensor, weight: Tensor, target: Tensor) -> Tensor:
+    """Each target token's log-probability under the logits `features @ weight.T`."""
+    rows = _chunk_rows(weight)
+    return torch.cat(
+        [
+            F.linear(chunk, weight).log_softmax(1)[torch.arange(len(gold), device=gold.device), gold].float()
+            for chunk, gold in zip(features.split(rows), target.split(rows), strict=True)
+        ]
+    )
+
+
+def _chunk_rows(weight: Tensor) -> int:
+    return max(CHUNK_LOGITS.get(weight.device.type, 1 << 22) // len(weight) // 64, 4) * 64
+
+
 class _Chunked(torch.autograd.Function):
     """`logsumexp - confidence·gold logit`. Gradients are taken on the way, while a chunk is at hand."""
 
@@ -43,7 +59,7 @@ class _Chunked(torch.autograd.Function):
         # float16 cannot hold small probabilities; bfloat16 can.
         softmax_dtype = torch.float32 if features.dtype == torch.float16 else features.dtype
         nll, gold_total = features.new_zeros(2, dtype=torch.float32).unbind()
-        rows = max(CHUNK_LOGITS.get(features.device.type, 1 << 22) // len(weight) // 64, 4) * 64
+        rows = _chunk_rows(weight)
         for start in range(0, len(features), rows):
             chunk = features[start : start + rows]
             # Indexing, because `scatter_` on a CPU copies a whole bfloat16 tensor to float32 and back.

@@ -1,6 +1,7 @@
 """`--optimizer muon`: orthogonalised momentum (Jordan et al., 2024) for the layers, Adam for the rest."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,7 @@ from fairseq_control.training.adam import FusedAdam
 from fairseq_control.training.hardware import has_fast_bfloat16
 
 HIDDEN = "hidden"
+EMBEDDINGS = "embed|output_projection|adaptive_softmax"
 
 # A quintic that, applied five times, takes every singular value to about 1.
 QUINTIC, ITERATIONS = (3.4445, -4.7750, 2.0315), 5
@@ -23,8 +25,10 @@ QUINTIC, ITERATIONS = (3.4445, -4.7750, 2.0315), 5
 def mark_hidden_matrices(model: nn.Module) -> None:
     """An optimiser is given bare tensors. `param_group` is the label that fairseq keeps under --fp16."""
     for name, module in model.named_modules():
-        if isinstance(module, nn.Linear) and ".layers." in name and not hasattr(module.weight, "param_group"):
-            module.weight.param_group = HIDDEN  # type: ignore[attr-defined]
+        if isinstance(module, nn.Linear | nn.LSTM | nn.LSTMCell) and not re.search(EMBEDDINGS, name):
+            for weight in module.parameters():
+                if weight.dim() == 2 and not hasattr(weight, "param_group"):
+                    weight.param_group = HIDDEN  # type: ignore[attr-defined]
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:

@@ -54,8 +54,5 @@ def _wordnet(lang: str) -> Keys:
     try:
         wordnet.ensure_loaded()
     except LookupError:
-        raise InputError(
-            "synonyms need WordNet's data: python -m nltk.downloader wordnet omw-1.4, "
-            "or conda install -c conda-forge nltk_data"
-        ) from None
+        raise InputError("synonyms need WordNet's data: python -m nltk.downloader wordnet omw-1.4") from None
     return cache(lambda word: [synset.name() for synset in wordnet.synsets(word)])

@@ -4,7 +4,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fairseq_control.evaluation.bootstrap import Json
 from fairseq_control.evaluation.report.plots import colours
-from fairseq_control.evaluation.settings import SECTIONS
 
 
 def render(results: Json, plots: dict[str, str]) -> str:
@@ -15,7 +14,4 @@ def render(results: Json, plots: dict[str, str]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    sections = [name for name in SECTIONS if name in results["sets"]["test"]]
-    return environment.get_template("page.html").render(
-        results, plots=plots, sections=sections, colours=colours(results)
-    )
+    return environment.get_template("page.html").render(results, plots=plots, colours=colours(results))

@@ -1,0 +1,40 @@
+"""The text of one split: parallel files, one after another."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from tqdm import tqdm
+
+from data_prep.errors import InputError
+from data_prep.text import Pair, read_pairs
+
+T = TypeVar("T")
+
+
+class Part(NamedTuple):
+    source: Path
+    target: Path
+    style: float = math.nan  # of all its targets
+
+
+class Corpus:
+    """Read through once on opening, so that a fault shows before any long work."""
+
+    def __init__(self, name: str, parts: Sequence[Part]) -> None:
+        self.name, self.parts = name, parts
+        self.pairs = self.characters = 0
+        for source, target in progress(self, f"checking {name}"):
+            self.pairs += 1
+            self.characters += len(source.strip()) + len(target.strip())
+        if not self.characters:
+            raise InputError(f"{parts[0].source} and {parts[0].target} hold no text")
+
+    def __iter__(self) -> Iterator[Pair]:
+        return chain.from_iterable(read_pairs(part.source, part.target) for part in self.parts)
+
+
+def progress(items: Iterable[T] | None, stage: str, total: int | None = None) -> "tqdm[T]":
+    return tqdm(items, desc=stage, total=total, unit=" pairs", unit_scale=True, mininterval=1)

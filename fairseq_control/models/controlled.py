@@ -1,0 +1,136 @@
+"""What makes an encoder, a decoder and a model controlled, whatever their architecture.
+
+Each class is mixed in before the plain one. Encoder outputs have the form of fairseq's Transformer.
+"""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from fairseq.models import FairseqEncoderDecoderModel, FairseqIncrementalDecoder
+from fairseq.models.fairseq_encoder import FairseqEncoder
+from torch import Tensor
+
+from data_prep.errors import InputError
+from fairseq_control.dials import Dials
+from fairseq_control.methods import ControlMethod, build_method
+from fairseq_control.methods.base import Slots
+from fairseq_control.methods.tags import WordsAndTags
+
+Encoded = dict[str, Any]
+
+
+class ControlledEncoder(FairseqEncoder):
+    control: ControlMethod
+
+    def forward(self, src_tokens: Tensor, src_lengths: Tensor, controls: Tensor, **kwargs: Any) -> Encoded:
+        return self.steer(self.encode(src_tokens, controls, **kwargs), controls)
+
+    def encode(self, tokens: Tensor, controls: Tensor, **kwargs: Any) -> Encoded:
+        """The costly part. Unless the method has source slots, its result serves all controls."""
+        embeddings = self.embed_tokens(tokens)
+        if count := self.control.slots.source:
+            embeddings = torch.cat([self.control.embed(controls), embeddings], dim=1)
+            # Positions count what is not padding, so padding may stay between the slots and the words.
+            tokens = torch.cat([tokens.new_full((len(tokens), count), self.dictionary.bos()), tokens], dim=1)
+        return super().forward(tokens, None, token_embeddings=embeddings, **kwargs)
+
+    def steer(self, encoded: Encoded, controls: Tensor) -> Encoded:
+        steered = {
+            **encoded,
+            "shifts": self.control.shifts(controls),
+            "target_tags": self.target_tags(controls),
+        }
+        if count := self.control.slots.memory:
+            (states,), (padding,) = encoded["encoder_out"], encoded["encoder_padding_mask"]
+            steered["encoder_out"] = [torch.cat([self.memory_slots(controls).transpose(0, 1), states])]
+            steered["encoder_padding_mask"] = [
+                torch.cat([padding.new_zeros(len(padding), count), padding], 1)
+            ]
+        return steered
+
+    def memory_slots(self, controls: Tensor) -> Tensor:
+        return self.embed_scale * self.control.embed(controls)
+
+    def target_tags(self, controls: Tensor) -> Tensor:
+        """The tags that the decoder is given after its start symbol: [batch, target slots]."""
+        if self.control.slots.target:
+            return self.control.ids(controls)  # type: ignore[operator]
+        return controls.new_zeros((len(controls), 0), dtype=torch.long)
+
+    def reorder_encoder_out(self, encoder_out: Encoded, new_order: Tensor) -> Encoded:
+        return {
+            **super().reorder_encoder_out(encoder_out, new_order),
+            "shifts": {layer: shift[new_order] for layer, shift in encoder_out["shifts"].items()},
+            "target_tags": encoder_out["target_tags"][new_order],
+        }
+
+    def max_positions(self) -> int:
+        return super().max_positions() - self.control.slots.source
+
+
+class ControlledDecoder(FairseqIncrementalDecoder):
+    """Target tags go in and out here, so no search, score or length limit ever meets one."""
+
+    slots: Slots
+
+    def extract_features(
+        self, prev_output_tokens: Tensor, encoder_out: Encoded, incremental_state: Any = None, **kwargs: Any
+    ) -> Any:
+        start, words = prev_output_tokens[:, :1], prev_output_tokens[:, 1:]
+        tokens = torch.cat([start, self.tag_tokens(encoder_out["target_tags"]), words], dim=1)
+        if incremental_state is not None and not words.size(1):
+            for length in range(1, tokens.size(1)):
+                super().extract_features(tokens[:, :length], encoder_out, incremental_state, **kwargs)
+        x, extra = super().extract_features(tokens, encoder_out, incremental_state, **kwargs)
+        first = self.slots.target if incremental_state is None else 0
+        if extra["attn"][0] is not None:  # alignments point at words, never at tags
+            extra["attn"] = [extra["attn"][0][:, first:, self.slots.source + self.slots.memory :]]
+        return x[:, first:], extra
+
+    def tag_tokens(self, tags: Tensor) -> Tensor:
+        return tags + len(self.dictionary)
+
+    def max_positions(self) -> int:
+        return super().max_positions() - self.slots.target
+
+
+class ControlledModel(FairseqEncoderDecoderModel):
+    dials: Dials
+    takes_layouts = False  # whether it can train on packed batches and use the plugin's search
+
+    def add_control(self, args: Namespace) -> None:
+        self.dials = Dials.from_json(args.dials)
+        self.encoder.control = control = build_method(args, self.dials)
+        self.decoder.slots = control.slots
+        if control.slots.target:
+            self.decoder.embed_tokens = WordsAndTags(self.decoder.embed_tokens, control)  # type: ignore[arg-type]
+
+    @property
+    def slots(self) -> Slots:
+        return self.decoder.slots
+
+    def forward(self, *words: Tensor, controls: Tensor, **inputs: Any) -> Any:
+        named = dict(zip(("src_tokens", "src_lengths", "prev_output_tokens"), words, strict=False))
+        return next(self.outputs([controls], **named, **inputs))
+
+    def outputs(
+        self,
+        settings: Sequence[Tensor],
+        src_tokens: Tensor,
+        src_lengths: Tensor,
+        prev_output_tokens: Tensor,
+        **kwargs: Any,
+    ) -> Iterator[Any]:
+        """The output for one batch under each of several controls, with as few encoder passes as can be."""
+        encoded = None
+        for controls in settings:
+            if encoded is None or self.slots.source:
+                encoded = self.encoder.encode(src_tokens, controls)
+            yield self.decoder(prev_output_tokens, self.encoder.steer(encoded, controls), **kwargs)
+
+
+def require_task(args: Namespace, task: Any) -> None:
+    if not hasattr(task, "attributes"):
+        raise InputError(f"{args.arch} is a controlled model: it needs --task controlled_translation")

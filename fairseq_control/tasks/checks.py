@@ -1,0 +1,74 @@
+"""Runs in which a dial would do nothing are refused before they start."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from data_prep.attribute import Attribute
+from data_prep.errors import InputError
+from data_prep.manifest import TRANSFER, Manifest
+from data_prep.subwords import Vocabulary
+from fairseq_control.checkpoint import Provenance, read_checkpoint
+from fairseq_control.data.controlled import ControlledDataset
+from fairseq_control.dials import NO_DIALS, Dials
+from fairseq_control.request import Request, needs_references
+from fairseq_control.tasks.config import TRANSFER_SHARE, ControlledTranslationConfig
+
+REWRITES = TRANSFER + "train"
+
+
+def checked_transfer_share(cfg: ControlledTranslationConfig, manifest: Manifest, dials: Dials) -> float:
+    can_mix = REWRITES in manifest.splits and cfg.train_subset == "train"
+    if cfg.transfer_share is None:
+        return TRANSFER_SHARE if can_mix and dials.style else 0
+    if not 0 <= cfg.transfer_share < 1:
+        raise InputError(
+            f"--transfer-share must be at least 0 and below 1; for rewrites alone: --train-subset {REWRITES}"
+        )
+    if cfg.transfer_share and not can_mix:
+        raise InputError("--transfer-share needs data prepared with --style-train, and --train-subset train")
+    return cfg.transfer_share
+
+
+def check_taught(dataset: ControlledDataset, dials: Dials, infers_styles: bool) -> None:
+    for attribute, column in zip(dials.attributes, dataset.columns, strict=True):
+        if np.isnan(dataset.annotations[:, column]).all() and not (attribute.is_style and infers_styles):
+            raise InputError(
+                f"no training pair has a value for {attribute.name}, so that dial would do nothing: "
+                f"leave it out with --attrs{', or raise --transfer-share' * attribute.is_style}"
+            )
+
+
+def check_oracle(
+    requests: Sequence[Request], attributes: Sequence[Attribute], annotations: np.ndarray, split: str
+) -> None:
+    wanted = {name for request in requests for name in needs_references(request)}
+    for column, attribute in enumerate(attributes):
+        if attribute.is_style and attribute.name in wanted and np.isnan(annotations[:, column]).all():
+            raise InputError(f"{attribute.name}=oracle would do nothing: no pair of {split} has a label")
+
+
+def check_start(path: Path, dials: Dials, vocabulary: Vocabulary, infers_styles: bool) -> None:
+    """`path` is the checkpoint that training goes on from, if it exists."""
+    state = read_checkpoint(path) if path.is_file() else None
+    stored = getattr(state["cfg"]["model"], "dials", None) if state else None
+    known = Dials.from_json(stored) if stored else NO_DIALS
+    if infers_styles and not known.style:
+        raise InputError(
+            f"{path if state else 'a new model'} never learned the styles, so it cannot infer them: "
+            "train with --criterion controlled_cross_entropy first, then give that checkpoint to "
+            "--finetune-from-model"
+        )
+    if state is None:
+        return
+    provenance = Provenance.from_state(state.get("task_state") or {})
+    if provenance and not provenance.matches(vocabulary):
+        raise InputError(f"{path} was trained with other subwords than those of this data")
+    if _described(known) != _described(dials):
+        raise InputError(f"{path} has {_described(known)}, but these flags and data give {_described(dials)}")
+
+
+def _described(dials: Dials) -> str:
+    names = [a.name + (f" ({', '.join(a.levels)})" if a.levels else "") for a in dials.attributes]
+    return f"{dials.method} for {', '.join(names)}" if names else "no dials"
