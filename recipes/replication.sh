@@ -5,8 +5,8 @@
 # Leaves RUN/data, RUN/systems/NAME-SEED and RUN/report. A rerun with longer lists trains only what is new.
 # DIR is as for tatoeba.sh.
 set -euo pipefail
-# shellcheck source=recipes/lib/systems.sh
-source "$(dirname "$0")/lib/systems.sh"
+# shellcheck source=recipes/lib/intervention_systems.sh
+source "$(dirname "$0")/lib/intervention_systems.sh"
 
 systems=(base tag_inv add add2 finetuned finetuned_all)
 size=_small

@@ -1,5 +1,6 @@
 """The public corpora, in miniature and in their real layouts."""
 
+import gzip
 import hashlib
 import io
 import tarfile
@@ -10,8 +11,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from helpers import read, write
 
+from data_prep.corpora import rewrites
 from data_prep.corpora.__main__ import main
 from data_prep.corpora.archives import Archive
+from data_prep.corpora.contractions import written_out
 from data_prep.corpora.download import download
 from data_prep.corpora.formats import sample
 from data_prep.errors import InputError
@@ -39,21 +42,16 @@ def tabbed(pairs):
     return ["\t".join(pair) for pair in pairs]
 
 
+def sides(prefix, pairs, pair="de-en", lang="de"):
+    return {f"{prefix}.{pair}.{name}": [x[side] for x in pairs] for side, name in enumerate(("en", lang))}
+
+
+def sgml(lines):
+    segments = [f'<seg id="{n}">{line}</seg>' for n, line in enumerate(lines, 1)]
+    return ['<srcset setid="newstest" srclang="any">', '<doc docid="1">', "<p>", *segments, "</p>", "</doc>"]
+
+
 def write_wmt17(folder, train, valid, test, subtitles):
-    def sides(prefix, pairs):
-        return {f"{prefix}.de-en.en": [en for en, _ in pairs], f"{prefix}.de-en.de": [de for _, de in pairs]}
-
-    def sgml(lines):
-        segments = [f'<seg id="{n}">{line}</seg>' for n, line in enumerate(lines, 1)]
-        return [
-            '<srcset setid="newstest" srclang="any">',
-            '<doc docid="1">',
-            "<p>",
-            *segments,
-            "</p>",
-            "</doc>",
-        ]
-
     parts = {
         "training-parallel-europarl-v7.tgz": "training/europarl-v7",
         "training-parallel-commoncrawl.tgz": "commoncrawl",
@@ -74,6 +72,47 @@ def write_wmt17(folder, train, valid, test, subtitles):
 def write_jesc(folder, train, valid, test):
     splits = {"split/train": train, "split/dev": valid, "split/test": test}
     return pack(folder / "split.tar.gz", {name: tabbed(pairs) for name, pairs in splits.items()})
+
+
+def write_formality(folder, train, valid, test, spoken):
+    pack(folder / "fr-en.tgz", sides("europarl-v7", train[::3], "fr-en", "fr"))
+    commentary = "\n".join(tabbed(train[1::3])).encode()
+    (folder / "news-commentary-v14.en-fr.tsv.gz").write_bytes(gzip.compress(commentary))
+    pack(folder / "en-fr.txt.zip", sides("OpenSubtitles", train[2::3], "en-fr", "fr"))
+    for name, members, pairs in (
+        ("wmt13-test.tgz", ("test/newstest2013-src.en", "test/newstest2013-src.fr"), valid),
+        ("test-full.tgz", [f"test-full/newstest2014-fren-{x}" for x in ("ref.en", "src.fr")], test),
+    ):
+        pack(
+            folder / name, {f"{x}.sgm": sgml(pair[side] for pair in pairs) for side, x in enumerate(members)}
+        )
+    with zipfile.ZipFile(folder / "MSLT_Corpus.zip", "w") as zipped:
+        for split in ("Dev", "Test"):
+            for index, (english, french) in enumerate(spoken):
+                stem = f"MSLT_Corpus/Data/MSLT_{split}_EN_20160516/MSLT_{split}_EN_{index:04}"
+                for kind, text in {
+                    "T1.en": "um",
+                    "T2.en": english,
+                    "T3.de": "Nein.",
+                    "T3.fr": french,
+                }.items():
+                    zipped.writestr(
+                        f"{stem}.{kind}.snt", f"{text if split == 'Test' else 'Dev.'}\r\n".encode("utf-16")
+                    )
+    return folder
+
+
+def write_gyafc(folder, train, others):
+    """From pairs of informal and formal text. The tuning and test sets of the two styles differ in size."""
+    for index, domain in enumerate(("Entertainment_Music", "Family_Relationships")):
+        for side, (style, other) in enumerate((("informal", "formal"), ("formal", "informal"))):
+            for split in ("train", "tune", "test"):
+                (parent := folder / "GYAFC_Corpus" / domain / split).mkdir(parents=True, exist_ok=True)
+                pairs = train[index::2] if split == "train" else others[index::2][side:]
+                write(parent / style, [pair[side] for pair in pairs])
+                for number in range(0 if split == "train" else 4):
+                    write(parent / f"{other}.ref{number}", [pair[1 - side] for pair in pairs])
+    return folder
 
 
 def corpora(*args):
@@ -110,6 +149,49 @@ def test_wmt17_joins_its_parts_without_shifting_lines(tmp_path, capsys):
     assert pairs_in(out, "valid") == [("A <b> &amp; c", "D")]
     assert (pairs_in(out, "test"), pairs_in(out, "subtitles")) == (PAIRS[10:12], PAIRS[20:23])
     assert "rapid2016.tgz is not the published file" in capsys.readouterr().err
+
+
+def test_the_formality_corpus(tmp_path):
+    spoken = [("Hi.", "Ça va."), ("Hi.", "Ça va."), ("", "Euh."), ("Bad_x000D_", "Mal."), ("Yes.", "Oui.")]
+    data = write_formality(tmp_path / "copy", PAIRS[:7], PAIRS[7:9], PAIRS[9:12], spoken)
+    corpora("formality", "--data", data, "--out", out := tmp_path / "out")
+    found = [sorted(pairs_in(out, split, "fr")) for split in ("train", "valid", "test", "mslt")]
+    assert found == [PAIRS[:7], PAIRS[7:9], PAIRS[9:12], spoken[::4]]
+    commentary = data / "news-commentary-v14.en-fr.tsv.gz"
+    assert download(Archive(commentary.as_uri(), ()), tmp_path / "kept").exists()
+
+
+def test_gyafc_keeps_each_rewrite_beside_its_source(tmp_path):
+    data = write_gyafc(tmp_path, PAIRS[:6], PAIRS[6:12])
+    rewrites.main(["gyafc", str(data), "--out", str(out := tmp_path / "out")])
+
+    def joined(first, second):
+        return list(zip(read(out / first), read(out / second), strict=True))
+
+    assert sorted(joined("train.informal", "train.formal")) == PAIRS[:6]
+    assert sorted(joined("valid.informal", "valid.formal")) == sorted(4 * (PAIRS[6:12] + PAIRS[8:12]))
+    assert set(joined("test.informal", "test.formal.ref3")) == set(PAIRS[6:12])
+    assert set(joined("test.informal.ref0", "test.formal")) == set(PAIRS[8:12])
+
+    (data / "GYAFC_Corpus/Family_Relationships/tune/formal.ref2").unlink()
+    with pytest.raises(SystemExit, match=r"tune/formal\.ref2"):
+        rewrites.main(["gyafc", str(data), "--list"])
+
+
+@pytest.mark.parametrize(
+    ("line", "full"),
+    [
+        ("I can’t, and you won't.", "I cannot, and you will not."),
+        ("Don't say it's been easy.", "Do not say it has been easy."),
+        ("What's that? We're here.", "What is that? We are here."),
+        ("Don't you know?", None),
+        ("He's tired.", None),
+        ("I'd go, and I'll pay.", None),
+        ("Go home.", None),
+    ],
+)
+def test_contractions_are_written_out_where_that_is_safe(line, full):
+    assert written_out(line) == full
 
 
 def test_jesc_packed_or_unpacked(tmp_path):

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import ROOT, read, run, train, write
-from test_corpora import pack, tabbed, write_jesc, write_wmt17
+from helpers import ROOT, TINY_LSTM, read, run, train, write
+from test_corpora import pack, tabbed, write_formality, write_gyafc, write_jesc, write_wmt17
 from test_distributed import weights
 
 from fairseq_control.checkpoint import read_checkpoint
@@ -87,6 +87,23 @@ def test_jesc_in_miniature(tmp_path):
     assert len(json.loads((out / "data/manifest.json").read_bytes())["vocab_sizes"]) == 2
     assert len(read(out / "systems/tag_pml-1/test.oracle.ja")) == 4
     assert "ja-mecab" in (out / "report/results.json").read_text("utf-8")
+
+
+def test_the_formality_paper_in_miniature(tmp_path, toy_corpus, pairs):
+    """The toy's German stands for English, and its English for French."""
+    pytest.importorskip("varikn")
+    pairs = [pair[::-1] for pair in pairs]
+    styles = list(zip(read(toy_corpus / "train.plain"), read(toy_corpus / "train.wordy"), strict=True))
+    data = write_formality(tmp_path / "my copy", pairs[:400], pairs[400:404], pairs[404:409], pairs[409:413])
+    args = ["--data", data, "--style-data", write_gyafc(tmp_path, styles[:100], styles[100:106])]
+    args += ["--systems", "osi nmt_ds rewrite_tag_src_block", "--updates", 4, "--max-sentences", 4]
+    succeeded(recipe("formality", *args, "--out", out := tmp_path / "my run", "--", *TINY_LSTM, "--cpu"))
+    cfg = read_checkpoint(out / "checkpoints/checkpoint_best.pt")["cfg"]
+    assert (cfg["criterion"]["_name"], cfg["optimization"]["lr"]) == ("online_style_inference", [1e-4])
+    assert len(read(out / "systems/nmt_ds-1/test.formal.en")) == 5
+    assert (out / "model/model.safetensors").exists()
+    assert all(word in (out / "report/results.json").read_text("utf-8") for word in ("mslt", "osi", "pod"))
+    assert "nrefs:4" in (out / "report-rewriting/results.json").read_text("utf-8")
 
 
 def test_a_killed_run_ends_as_an_unbroken_one(tmp_path, toy_corpus):
@@ -180,7 +197,7 @@ def test_every_system_trains(toy_data, tmp_path):
 # Logs its call, and leaves what the real program would.
 STAND_IN = r"""#!/usr/bin/env bash
 [[ $1 != -c ]] || { [[ $2 != *device_count* ]] || echo "$GPUS"; exit; }
-[[ $2 != data_prep.corpora ]] || exec "$REAL_PYTHON" "$@"
+[[ $2 != data_prep.corpora* ]] || exec "$REAL_PYTHON" "$@"
 [[ $1 != *checkpoints.py ]] || { [[ $2 == updates ]] && echo 150000 || echo unfinished; exit; }
 echo "${0##*/} $* threads=${OMP_NUM_THREADS:-} gpus=${CUDA_VISIBLE_DEVICES:-}" >>"$CALLS"
 [[ $* != *"$FAIL_ON"* ]] || exit 3
@@ -204,8 +221,8 @@ class Dry:
             (folder / name).mkdir()
         for name in ("python", "fairseq-train", "srun", "nvidia-smi"):
             write(folder / "bin" / name, [STAND_IN]).chmod(0o755)
-        for split, lang in product(("train", "valid", "test"), ("en", "de", "ja")):
-            write(folder / "text" / f"{split}.{lang}", [split])
+        for split, lang in product(("train", "valid", "test"), ("en", "de", "ja", "fr")):
+            write(folder / "text" / f"{split}.{lang}", [f"It's a {split}."])
         self.env = {
             "PATH": f"{folder / 'bin'}:{os.environ['PATH']}",
             "CALLS": str(self.log),
@@ -235,7 +252,6 @@ def dry(tmp_path):
     ("command", "message"),
     [
         ("tatoeba --lang xx", "de, fr or ja"),
-        ("tatoeba --lang fr", "train.fr"),
         ("tatoeba --systems add", "unknown option --systems"),
         ("tatoeba --updates", "needs a value"),
         ("tatoeba --updates=0", "whole number"),
@@ -251,6 +267,9 @@ def dry(tmp_path):
         ("replication --seeds 1,1", "given twice"),
         ("jesc --systems tag_inv_continuous", "has no vectors"),
         ("wmt17 --seeds one", "whole number"),
+        ("formality", "--style-data is required"),
+        ("style_inference --style-data absent", "not a folder"),
+        ("style_inference --systems add", "unknown system"),
     ],
 )
 def test_bad_options_are_refused_before_any_work(dry, command, message):
@@ -258,7 +277,7 @@ def test_bad_options_are_refused_before_any_work(dry, command, message):
     assert not dry.calls() and not (dry.folder / "run").exists()
 
 
-@pytest.mark.parametrize("name", ["tatoeba", "replication", "wmt17", "jesc"])
+@pytest.mark.parametrize("name", ["tatoeba", "replication", "wmt17", "jesc", "style_inference", "formality"])
 def test_help(name):
     assert recipe(name, "--help").stdout.startswith(f"usage: bash recipes/{name}.sh")
 
@@ -326,6 +345,23 @@ def test_fine_tuning_gets_a_fifth_of_what_base_needed(dry):
     succeeded(dry("wmt17", "--systems", "finetuned_reset"))
     (call,) = dry.calls("--reinit-layers")
     assert "--max-update 30000 " in call and "base-1/checkpoints/checkpoint_best.pt" in call
+
+
+def test_style_inference_trains_what_it_needs_and_then_the_rest_at_equal_budgets(dry):
+    succeeded(dry("style_inference", "--updates", 100))
+    assert read(dry.folder / "run/rewrites/train.formal") == ["It is a train."]
+    start, tuning = dry.calls("fairseq-train")
+    assert (
+        "--max-update 100 " in start and "--max-update 50 " in tuning and "online_style_inference" in tuning
+    )
+    assert (dry.folder / "run/checkpoints/checkpoint_last.pt").exists()
+
+    (dry.folder / "run/data/sentencepiece.model").touch()
+    succeeded(dry("style_inference", "--updates", 100, "--systems", "all"))
+    assert len(dry.calls("--ds-tag")) == 1
+    assert len(dry.calls("--max-update 150 ")) == len(dry.calls("--finetune-from-model")) == 3
+    assert len(dry.calls("--train-subset transfer_train")) == 4
+    assert "evaluate multitask_longer=" in dry.calls("evaluate")[0]
 
 
 def test_a_signal_ends_all_jobs(dry):

@@ -94,7 +94,7 @@ def test_evidence_is_the_difference_of_two_plain_passes(style_data, arch, method
             for x in (FIRST, SECOND)
         )
         d = (second - first).gather(1, pair["target"][:, None])[:-1].detach()
-        expected = (len(d), d.sum(), d.abs().sum())
+        expected = (len(d), d.sum().item(), d.abs().sum().item())
         assert (found.tokens[row], found.total[row], found.magnitude[row]) == pytest.approx(
             expected, abs=1e-3
         )
@@ -159,15 +159,21 @@ def control_gap(checkpoint, corpus, folder):
     return wordy - plain
 
 
-def test_style_inference_teaches_translation_the_styles(
-    style_data, style_corpus, style_checkpoint, tmp_path, caplog
-):
-    flags = [*STYLE_TAGS, *OSI, "--finetune-from-model", style_checkpoint, "--lr", 3e-3]
+def test_style_inference_teaches_translation_the_styles(style_data, style_corpus, tmp_path, caplog):
+    """With so few rewrites, the same updates under the plain loss leave the control weak."""
+    flags = [*STYLE_TAGS, "--transfer-share", 0.04]
+    flags += [
+        "--finetune-from-model",
+        train(style_data, tmp_path / "start", *flags, updates=160),
+        "--lr",
+        5e-3,
+    ]
+    without = train(style_data, tmp_path / "plain", *flags, updates=80)
     with caplog.at_level("INFO"):
-        checkpoint = train(style_data, tmp_path, *flags, updates=80, validate=True)
+        checkpoint = train(style_data, tmp_path, *flags, *OSI, updates=80, validate=True)
     assert all(key in caplog.text for key in ("tau", "label_plain", "label_wordy", "label_unknown"))
     gap = control_gap(checkpoint, style_corpus, tmp_path / "after")
-    assert gap > max(0.8, control_gap(style_checkpoint, style_corpus, tmp_path / "before"))
+    assert gap > max(0.9, control_gap(without, style_corpus, tmp_path / "without"))
 
     english, german = (["", *read(style_corpus / f"test.{lang}")] for lang in ("en", "de"))
     files = write(tmp_path / "en", english), write(tmp_path / "de", german)
@@ -184,7 +190,7 @@ def test_style_inference_teaches_translation_the_styles(
 @pytest.mark.parametrize("criterion", [OSI, OTI])
 @pytest.mark.parametrize("arch", ["tag_lstm", "additive_lstm", "additive_transformer_small"])
 def test_both_criteria_train_each_architecture(style_data, tmp_path, arch, criterion):
-    flags = ["--max-tokens", 128, "--precision", "bfloat16"]
+    flags = ["--max-tokens", 128, "--precision", "bfloat16", "--transfer-share", 0.7]
     start = train(style_data, tmp_path / "start", *flags, arch=arch)
     tuned = train(style_data, tmp_path, *flags, *criterion, "--finetune-from-model", start, arch=arch)
     before, after = weights(start), weights(tuned)

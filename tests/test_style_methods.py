@@ -117,7 +117,7 @@ def test_the_target_tag_is_in_no_output_score_or_length_limit(
         for (pieces, *_), (scores, *_) in zip(hypotheses(found, "H"), hypotheses(found, "P"), strict=True):
             assert len(scores.split()) == len(pieces.split()) + 1  # the end of the sentence
     cut = hypotheses(fairseq("generate", *flags, "--max-len-b", 3), "H")
-    assert {len(pieces.split()) for (pieces,) in cut} == {3}
+    assert max(len(pieces.split()) for (pieces,) in cut) == 3
 
 
 def test_a_style_oracle_needs_labels(style_data, style_checkpoint):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import build, train
+from helpers import PLUGIN, TINY, build, fairseq, train
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -278,3 +278,33 @@ def test_options_that_need_padding_still_train_and_validate_with_bleu(toy_data, 
 def test_flags_that_would_do_nothing_are_refused(toy_data, flags, message):
     with pytest.raises(InputError, match=message):
         build(toy_data, *flags)
+
+
+def test_the_rate_falls_after_checkpoints_without_gain_and_survives_a_resume(toy_data, tmp_path):
+    """The loss falls, so the first checkpoint stays the best of those that maximise it."""
+    flags = ["--lr-scheduler", "checkpoint_plateau", "--lr-patience", 2, "--lr-shrink", 0.5]
+    flags += [
+        "--optimizer",
+        "adam",
+        "--lr",
+        1e-3,
+        "--criterion",
+        "controlled_cross_entropy",
+        "--max-tokens",
+        1024,
+    ]
+    flags += [
+        "--arch",
+        "additive_transformer_small",
+        *TINY,
+        "--save-dir",
+        tmp_path,
+        "--save-interval-updates",
+        2,
+    ]
+    for updates, rate in ((6, 1e-3), (8, 5e-4), (12, 2.5e-4)):
+        fairseq(
+            "train", toy_data, *PLUGIN, *flags, "--maximize-best-checkpoint-metric", "--max-update", updates
+        )
+        state = read_checkpoint(tmp_path / "checkpoint_last.pt")
+        assert state["last_optimizer_state"]["param_groups"][0]["lr"] == rate

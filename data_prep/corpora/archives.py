@@ -12,12 +12,13 @@ from typing import IO
 from data_prep.errors import InputError
 
 ARCHIVE_SUFFIXES = (".zip", ".tgz", ".tar.gz", ".tar")
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
 class Archive:
     url: str
-    members: tuple[str, ...]  # the files that we need
+    members: tuple[str, ...]  # the files that we need; none if its reader opens the archive itself
     checksum: str | None = None  # ALGORITHM:DIGEST
     saved_as: str | None = None  # where the URL's own name is ambiguous
 
@@ -30,20 +31,22 @@ def locate(archive: Archive, folder: Path) -> list[Path]:
     """The unpacked members, with or without their subfolders, or else the archive."""
     for names in (archive.members, [_base(member) for member in archive.members], [archive.name]):
         paths = [folder / name for name in names]
-        if all(path.is_file() for path in paths):
+        if paths and all(path.is_file() for path in paths):
             return paths
-    raise InputError(
-        f"{folder} holds neither {archive.name} nor {' and '.join(archive.members)}; "
-        f"it comes from {archive.url}"
-    )
+    unpacked = " and ".join(archive.members)
+    wanted = f"neither {archive.name} nor {unpacked}" if unpacked else f"no {archive.name}"
+    raise InputError(f"{folder} holds {wanted}; it comes from {archive.url}")
 
 
 def is_archive(path: Path) -> bool:
-    return zipfile.is_zipfile(path) or tarfile.is_tarfile(path)
+    with path.open("rb") as file:
+        return file.read(2) == GZIP_MAGIC or zipfile.is_zipfile(path) or tarfile.is_tarfile(path)
 
 
 def unpack(archive: Archive, paths: list[Path], scratch: Path) -> list[Path]:
     """A plain file for each member. No name from inside an archive is ever used as a path."""
+    if not archive.members:
+        return paths
     if not paths[0].name.lower().endswith(ARCHIVE_SUFFIXES):
         if len(paths) != len(archive.members):
             raise InputError(f"{paths[0]} is not an archive like {archive.name}")

@@ -1,7 +1,7 @@
 """Where each corpus comes from, and how it is read.
 
 The SHA-256 sums are those of TensorFlow Datasets' `wmt17_translate`, which the paper used, and the MD5 sums
-are sacreBLEU's. We know of none for JESC and OpenSubtitles, and Tatoeba's files change with each edition.
+are sacreBLEU's. We know of none for the other archives, and Tatoeba's files change with each edition.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,7 @@ SUBTITLES_TEST_SIZE = 4566  # as in the paper
 
 @dataclass(frozen=True)
 class Corpus:
-    """English to `lang`. A part is an archive, and the reader that takes its members in order."""
+    """English and `lang`. A part is an archive, and the reader that takes its members in order."""
 
     lang: str
     parts: list[tuple[Archive, Callable[..., formats.Rows]]]
@@ -27,8 +27,8 @@ def _tatoeba(lang: str, code: str) -> Corpus:
     return Corpus(lang, [(archive, formats.tabbed_unsplit)])
 
 
-def _sides(prefix: str) -> tuple[str, str]:
-    return f"{prefix}.de-en.en", f"{prefix}.de-en.de"
+def _sides(prefix: str, pair: str = "de-en", lang: str = "de") -> tuple[str, str]:
+    return f"{prefix}.{pair}.en", f"{prefix}.{pair}.{lang}"
 
 
 def _newstest(year: int, md5: str) -> Archive:
@@ -68,6 +68,29 @@ _SUBTITLES = Archive(
 _JESC = Archive(
     "https://nlp.stanford.edu/projects/jesc/data/split.tar.gz", ("split/train", "split/dev", "split/test")
 )
+_EUROPARL_FR = Archive("https://www.statmt.org/europarl/v7/fr-en.tgz", _sides("europarl-v7", "fr-en", "fr"))
+_COMMENTARY_FR = Archive(
+    "https://data.statmt.org/news-commentary/v14/training/news-commentary-v14.en-fr.tsv.gz",
+    ("news-commentary-v14.en-fr.tsv",),
+)
+_SUBTITLES_FR = Archive(
+    "https://object.pouta.csc.fi/OPUS-OpenSubtitles/v2016/moses/en-fr.txt.zip",
+    _sides("OpenSubtitles", "en-fr", "fr"),
+)
+_NEWSTEST_2013 = Archive(
+    "https://statmt.org/wmt13/test.tgz",
+    ("test/newstest2013-src.en.sgm", "test/newstest2013-src.fr.sgm"),
+    "md5:48eca5d02f637af44e85186847141f67",
+    saved_as="wmt13-test.tgz",
+)
+_NEWSTEST_2014 = Archive(
+    "https://statmt.org/wmt14/test-full.tgz",
+    ("test-full/newstest2014-fren-ref.en.sgm", "test-full/newstest2014-fren-src.fr.sgm"),
+    "md5:a8cd784e006feb32ac6f3d9ec7eb389a",
+)
+_MSLT = Archive(
+    "https://download.microsoft.com/download/1/4/8/1489BF45-93AA-4B38-B4DA-5CA5678B2121/MSLT_Corpus.zip", ()
+)
 
 CORPORA = {
     "tatoeba-de": _tatoeba("de", "deu"),
@@ -83,4 +106,15 @@ CORPORA = {
         ],
     ),
     "jesc": Corpus("ja", [(_JESC, formats.tabbed_splits)]),
+    "formality": Corpus(
+        "fr",
+        [
+            (_EUROPARL_FR, partial(formats.parallel, "train")),
+            (_COMMENTARY_FR, partial(formats.tabbed, "train")),
+            (_SUBTITLES_FR, partial(formats.parallel, "train")),
+            (_NEWSTEST_2013, partial(formats.sgml, "valid")),
+            (_NEWSTEST_2014, partial(formats.sgml, "test")),
+            (_MSLT, partial(formats.mslt, "mslt")),
+        ],
+    ),
 }

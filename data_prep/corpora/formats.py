@@ -4,9 +4,11 @@ import hashlib
 import random
 import re
 import sys
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from data_prep.errors import InputError
 from data_prep.text import Pair, read_lines, read_pairs, side_by_side
 
 Rows = Iterator[tuple[str, Pair]]
@@ -36,9 +38,35 @@ def sample(split: str, count: int, source: Path, target: Path) -> Rows:
     return ((split, pair) for pair in chosen)
 
 
+def tabbed(split: str, path: Path) -> Rows:
+    return ((split, pair) for pair in _tabbed(path))
+
+
 def tabbed_splits(train: Path, valid: Path, test: Path) -> Rows:
     for split, path in (("train", train), ("valid", valid), ("test", test)):
-        yield from ((split, pair) for pair in _tabbed(path))
+        yield from tabbed(split, path)
+
+
+def mslt(split: str, path: Path) -> Rows:
+    """As in Niu and Carpuat: the English test speakers' clean transcripts, with French, each pair once."""
+    sides: dict[str, dict[str, str]] = {"en": {}, "fr": {}}
+    try:
+        with zipfile.ZipFile(path) as zipped:
+            for name in zipped.namelist():
+                if match := re.search(r"(mslt_test_en_\d+)\.t(?:2\.(en)|[3-9]\.(fr))\.snt$", name.lower()):
+                    sides[match[2] or match[3]][match[1]] = " ".join(
+                        zipped.read(name).decode("utf-16").split()
+                    )
+    except (zipfile.BadZipFile, UnicodeError) as error:
+        raise InputError(f"{path} is damaged or no archive; fetch it again ({error})") from None
+    pairs = dict.fromkeys(
+        (english, sides["fr"].get(name, "")) for name, english in sorted(sides["en"].items())
+    )
+    # _x begins a spreadsheet's escape for a control character.
+    kept = [pair for pair in pairs if all(text and "_x" not in text for text in pair)]
+    if not kept:
+        raise InputError(f"{path} holds no English test sentences with French translations")
+    return ((split, pair) for pair in kept)
 
 
 def tabbed_unsplit(path: Path) -> Rows:

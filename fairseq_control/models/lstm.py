@@ -90,6 +90,10 @@ class PlainDecoder(FairseqIncrementalDecoder):
         self.output_projection = nn.Linear(dim, len(dictionary))
         self.output_projection.weight = embed_tokens.weight
 
+    def forward(self, tokens: Tensor, encoder_out: Encoded, incremental_state: Any = None) -> Any:
+        features, extra = self.extract_features(tokens, encoder_out, incremental_state)
+        return self.output_layer(features), extra
+
     def extract_features(self, tokens: Tensor, encoder_out: Encoded, incremental_state: Any = None) -> Any:
         states, padding = (
             encoder_out["encoder_out"][0].transpose(0, 1),

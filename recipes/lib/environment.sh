@@ -59,9 +59,11 @@ ensure_environment() {
   export PATH=$folder/bin:$PATH
 }
 
-# ensure_extra ja
+# ensure_extra ja|ngrams
 ensure_extra() {
-  has_modules sudachipy sudachidict_core MeCab ipadic && return
+  local modules=(varikn)
+  [[ $1 != ja ]] || modules=(sudachipy sudachidict_core MeCab ipadic)
+  has_modules "${modules[@]}" && return
   say "installing the extra $1"
   python -m pip install -q -e "${root}[$1]" >&2
 }

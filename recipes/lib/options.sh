@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2154  # part of stages.sh, which declares and reads the settings
-# The command line that all recipes share. `own_options` names those of --lang, --systems, --seeds, --jobs
+# The command line that all recipes share. `own_options` names the others
 # that a recipe takes too. Everything is checked here, before anything is installed or downloaded.
 
 own_options=
@@ -9,7 +9,12 @@ given_options=
 # The recipe's opening comment is its help.
 show_help() {
   sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
-  [[ $own_options != *--systems* ]] || systems_help
+  if [[ $own_options == *--systems* ]]; then
+    printf '\n  --systems LIST          default: %s\n' "${systems[*]}"
+    systems_help
+    echo "  --seeds LIST            train each system once for each seed"
+    echo "  --jobs N                train N systems at once, with the cores and GPUs divided"
+  fi
   cat <<HELP
 
   --out RUN               the output folder; the same command resumes in it
@@ -49,8 +54,8 @@ set_option() {
   given_options+=" $1"
   local name=${1#--}
   case $1 in
-    --out) run=$(absolute "$2") ;;
-    --data) data=$(absolute "$2") ;;
+    --out) run=$(absolute "$2") data_folder=$run/data ;;
+    --data | --style-data) printf -v "${name//-/_}" %s "$(absolute "$2")" ;;
     --out-of-domain) out_of_domain+=("$(absolute "$2")") ;;
     --lang) target_lang=$2 ;;
     --mirror | --launcher) printf -v "$name" %s "$2" ;;
@@ -85,7 +90,7 @@ check_options() {
   [[ -n $run ]] || die "--out RUN is required; see --help"
   [[ -d $run || ! -e $run ]] || die "--out: $run is not a folder"
   [[ $run != *[:\'\\]* ]] || die "--out: fairseq cannot read a path with a colon, apostrophe or backslash: $run"
-  [[ $target_lang =~ ^(de|fr|ja)$ ]] || die "--lang takes de, fr or ja, not '$target_lang'"
+  ! was_given --lang || [[ $target_lang =~ ^(de|fr|ja)$ ]] || die "--lang takes de, fr or ja, not '$target_lang'"
   [[ -z $data || -e $data ]] || die "--data: $data does not exist"
   [[ -z $data || -z $mirror ]] || die "give --data or --mirror, not both"
   [[ -z $mirror || $mirror =~ ^(https?|file):// ]] || die "--mirror takes an http, https or file URL"

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # The settings that Schioppa et al. (2021) use for both corpora: section 4.2 and appendix A.4.
 
-# shellcheck source=recipes/lib/systems.sh
-source "$(dirname "${BASH_SOURCE[0]}")/systems.sh"
+# shellcheck source=recipes/lib/intervention_systems.sh
+source "$(dirname "${BASH_SOURCE[0]}")/intervention_systems.sh"
 
 prepare_flags=(--vocab-size 32000)
 # Flax's rate of 0.0625, divided by √max(step, 1000), peaks at 0.002.

@@ -82,5 +82,5 @@ run_generation() {
   shift
   ((${#gpus[@]} == 0 || ${#gpus[@]} >= workers)) || shards=${#gpus[@]}
   ((${#gpus[@]})) || set -- "$@" --cpu
-  tied python "$root/recipes/generate.py" "$run/data" --workers "$shards" --out "$file" "$@"
+  tied python "$root/recipes/generate.py" "$data_folder" --workers "$shards" --out "$file" "$@"
 }
