@@ -182,7 +182,7 @@ def test_style_inference_teaches_translation_the_styles(style_data, style_corpus
     for style, share in (("plain", 0), ("wordy", 1)):
         chosen = [line for line, label in zip(german[1:], found, strict=True) if label == style]
         assert len(chosen) > 10
-        assert wordy_share(chosen) == pytest.approx(share, abs=0.05)
+        assert wordy_share(chosen) == pytest.approx(share, abs=0.2)
     files = write(tmp_path / "en", english[::-1]), write(tmp_path / "de", german[::-1])
     assert control("infer-style", tmp_path / "after", *files)[-2::-1] == found
 

@@ -130,11 +130,11 @@ class PlainDecoder(FairseqIncrementalDecoder):
         return MAX_POSITIONS
 
 
-class LSTMEncoder(ControlledEncoder, PlainEncoder):
+class LSTMEncoder(ControlledEncoder, PlainEncoder):  # type: ignore[misc]
     pass
 
 
-class LSTMDecoder(ControlledDecoder, PlainDecoder):
+class LSTMDecoder(ControlledDecoder, PlainDecoder):  # type: ignore[misc]
     pass
 
 

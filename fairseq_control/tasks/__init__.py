@@ -2,4 +2,4 @@
 
 from fairseq_control import compat  # noqa: F401
 from fairseq_control.criterions import cross_entropy, style_inference, target_inference  # noqa: F401
-from fairseq_control.training import muon  # noqa: F401
+from fairseq_control.training import muon, plateau  # noqa: F401

@@ -31,7 +31,6 @@ from fairseq_control.request import Request, RequestParser, needs_references
 from fairseq_control.tasks import checks
 from fairseq_control.tasks.config import ControlledTranslationConfig
 from fairseq_control.tasks.interactive import NumberedDataset, SubwordCodec, unpack_line_numbers
-from fairseq_control.training import plateau  # noqa: F401 (--user-dir imports only tasks and models)
 from fairseq_control.training.adam import fuse_adam
 from fairseq_control.training.hardware import has_fast_bfloat16, keep_freed_memory
 from fairseq_control.training.muon import mark_hidden_matrices
