@@ -38,9 +38,8 @@ def main() -> None:
                 )
                 _, peak = measure([*command, "--criterion", criterion, *start], log)
                 speeds.append(tokens_a_second(log))
-                print(
-                    f"{method:<13}{criterion:<26}{speeds[-1]:>9.0f}{speeds[0] / speeds[-1]:>6.2f}x{peak:>9.0f}"
-                )
+                cost = speeds[0] / speeds[-1]
+                print(f"{method:<13}{criterion:<26}{speeds[-1]:>9.0f}{cost:>6.2f}x{peak:>9.0f}")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ else
   die "usage: bash recipes/quickstart.sh [--out RUN]"
 fi
 corpus=$run/corpus
+data_folder=$run/data
 updates=300
 batch_tokens=1024
 schedule=linear_decay
