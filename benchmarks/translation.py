@@ -1,4 +1,4 @@
-"""Whole-process time and memory of each interface, at beam 4, and how many lines equal `translate`'s."""
+"""Whole-process time and memory of each interface, at beam 4, and how many lines equal the exact search's."""
 
 import argparse
 import sys
@@ -41,6 +41,7 @@ def main() -> None:
     ]
     translate = [*CONTROL, "translate", run / "model", *search]
     commands = {
+        "translate --exact": [*translate, "--exact", source],
         "translate": [*translate, source],
         "Translator": [sys.executable, "-c", PYTHON_API, run / "model", source],
         "fairseq-generate": ["fairseq-generate", *fairseq],
@@ -56,7 +57,7 @@ def main() -> None:
         for interface, command in (commands | others).items():
             seconds, peak = measure(command, output)
             lines = found[interface] = translations(output, interface)
-            same = sum(map(str.__eq__, lines, found["translate"])) if interface in commands else ""
+            same = sum(map(str.__eq__, lines, found["translate --exact"])) if interface in commands else ""
             print(f"{interface:<28}{len(lines):>7}{seconds:>9.1f}{peak:>9.0f}{same:>7}")
 
 

@@ -1,7 +1,7 @@
 """Measuring attributes on sentence pairs. `prepare`, `annotate` and oracle requests all come here."""
 
 import math
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from data_prep import politeness
 from data_prep.attribute import Attribute
 from data_prep.errors import InputError
 from data_prep.files import read_versioned
+from data_prep.length import length_ratios
 from data_prep.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, Manifest
 from data_prep.subwords import Vocabulary
 from data_prep.text import Pair, chunked, read_lines, read_pairs
@@ -23,12 +24,6 @@ if TYPE_CHECKING:
 
 CHUNK_LINES = 5000
 PERCENTILES = [0.1, *range(1, 100), 99.9]
-
-
-def length_ratios(sources: Sequence[Sized], targets: Sequence[Sized]) -> np.ndarray:
-    """Target subwords for each source subword."""
-    pairs = zip(map(len, sources), map(len, targets), strict=True)
-    return np.array([m / n if n and m else math.nan for n, m in pairs], np.float32)
 
 
 def politeness_values(lang: str, rules: str, pairs: Sequence[Pair]) -> np.ndarray:

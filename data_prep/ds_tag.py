@@ -19,7 +19,7 @@ ORDER = 5
 
 def check_installed() -> None:
     if not find_spec("varikn"):
-        raise InputError("--ds-tag needs the extra ngrams: pip install 'fairseq-control[ngrams]'")
+        raise InputError("--ds-tag needs the extra ngrams: pip install 'varikn>=1.2.1'")
 
 
 def ds_tags(rewrites: TokenWriter, styles: np.ndarray, splits: Sequence[TokenWriter]) -> list[np.ndarray]:

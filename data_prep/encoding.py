@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from data_prep.annotation import CHUNK_LINES, length_ratios, politeness_values, word_pairs
+from data_prep.annotation import CHUNK_LINES, politeness_values, word_pairs
 from data_prep.binarised import Sentences
+from data_prep.length import length_ratios
 from data_prep.settings import PrepareSettings
 from data_prep.subwords import Vocabulary
 from data_prep.text import Pair, chunked

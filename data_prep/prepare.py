@@ -1,7 +1,6 @@
 """Raw parallel text to a fairseq data folder with annotations."""
 
 import math
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,6 +18,7 @@ from data_prep.binarised import TokenWriter, write_dictionary
 from data_prep.encoding import Encoder, EncoderPool
 from data_prep.errors import InputError
 from data_prep.files import checksum, new_folder
+from data_prep.hardware import cores
 from data_prep.manifest import TRANSFER, Manifest, Split, annotation_path
 from data_prep.parallel import Corpus, Part, progress
 from data_prep.settings import PrepareSettings
@@ -44,7 +44,7 @@ class EncodedSplit:
 def prepare(settings: PrepareSettings) -> Manifest:
     names = _checked_attributes(settings)
     langs = [settings.source_lang, settings.target_lang]
-    workers = settings.workers or _cores()
+    workers = settings.workers or cores()
     prefixes = {"train": settings.train, "valid": [settings.valid]}
     if settings.test:
         prefixes["test"] = [settings.test]
@@ -208,7 +208,3 @@ def _finish(name: str, split: EncodedSplit, attributes: Sequence[Attribute], fol
         files += [writer.tokens_path, writer.index_path]
         scratch.unlink()
     return Split(len(table), {path.name: checksum(path) for path in files})
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -39,6 +39,7 @@ class Subwords:
             if not (processor.is_control(i) or processor.is_unknown(i) or piece in SPECIALS)
         ]
         self.symbols = [*SPECIALS, *ordinary]
+        self.characters = frozenset(" ").union(piece for piece in ordinary if len(piece) == 1)
         index = {piece: i for i, piece in enumerate(ordinary, start=len(SPECIALS))}
         self._index_of_id = [index.get(piece, UNK) for piece in pieces]
 

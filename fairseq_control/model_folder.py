@@ -1,10 +1,10 @@
-"""A model as one folder: weights, subwords, dials and alignment table. Nothing in it is code."""
+"""From a checkpoint to a model folder, and from that back to fairseq's model."""
 
 import json
 import shutil
 import sys
 from argparse import Namespace
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -12,13 +12,13 @@ from typing import Any
 from fairseq_control import compat  # noqa: F401
 
 # isort: split
+import torch
 from fairseq.data import Dictionary
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import save
 from torch import Tensor
 
 from data_prep.errors import InputError
-from data_prep.files import new_folder, read_versioned, write_versioned
+from data_prep.files import new_folder, write_versioned
 from data_prep.manifest import MANIFEST_FILE, MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, Manifest
 from data_prep.subwords import Subwords, Vocabulary
 from fairseq_control.checkpoint import Provenance, read_checkpoint, transformer_arguments
@@ -27,21 +27,12 @@ from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.models.lstm import ControlledLSTM, additive_lstm
 from fairseq_control.models.options import CONTROL, architecture_of
 from fairseq_control.models.transformer import ControlledTransformer, additive_transformer
+from fairseq_control.stored_model import WEIGHTS_FILE, ModelConfig, StoredModel
 
-WEIGHTS_FILE = "model.safetensors"
 KINDS: dict[str, Any] = {
     "transformer": (ControlledTransformer, additive_transformer),
     "lstm": (ControlledLSTM, additive_lstm),
 }
-
-
-@dataclass(frozen=True)
-class ModelConfig:
-    source_lang: str
-    target_lang: str
-    architecture: dict[str, Any]
-    dials: dict[str, Any]
-    kind: str = "transformer"
 
 
 def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
@@ -81,24 +72,19 @@ def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
             )
 
 
-def load(folder: Path) -> tuple[ModelConfig, Vocabulary, ControlledModel]:
-    if not (folder / MODEL_FILE).is_file():
-        raise InputError(
-            f"{folder} is not a model folder; make one with `fairseq-control export CKPT --out MODEL`"
-        )
-    with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
-        config = ModelConfig(**fields)
-        vocabulary = Vocabulary.load(folder)
-        model = _build(config, vocabulary)
+def torch_model(stored: StoredModel) -> ControlledModel:
     try:
-        stored, own = load_file(folder / WEIGHTS_FILE), _weights(model)
-    except (SafetensorError, OSError) as error:
-        raise InputError(f"cannot read {folder / WEIGHTS_FILE}: {error}") from None
-    if {name: x.shape for name, x in stored.items()} != {name: x.shape for name, x in own.items()}:
-        raise InputError(f"{folder / WEIGHTS_FILE} does not belong to the other files in {folder}")
+        model = _build(stored.config, stored.vocabulary)
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, AssertionError) as error:
+        raise InputError(f"{stored.folder / MODEL_FILE} is damaged: {error!r}") from None
+    arrays, own = stored.weights(), _weights(model)
+    if {name: x.shape for name, x in arrays.items()} != {name: x.shape for name, x in own.items()}:
+        raise stored.misfit()
     for name, weight in own.items():
-        weight.copy_(stored[name])
-    return config, vocabulary, model.eval().requires_grad_(False)
+        weight.copy_(torch.from_numpy(arrays[name]))
+    return model.eval().requires_grad_(False)
 
 
 def _provenance(state: dict[str, Any], checkpoint: Path, data: Path | None) -> Provenance:

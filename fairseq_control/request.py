@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from data_prep.attribute import Attribute
 from data_prep.errors import InputError
@@ -36,10 +37,11 @@ class RequestParser:
     dials: Dials
     allow_out_of_range: bool = False
 
-    def parse(self, text: str) -> Request:
+    def parse(self, text: str, default: Request | None = None) -> Request:
         """Read `NAME=VALUE[:FACTOR],…`. A bare `oracle` or `neutral` covers the names left out.
 
-        A bare `oracle` leaves a style neutral, as no annotator measures one.
+        A bare `oracle` leaves a style neutral, as no annotator measures one. What `text` does not cover
+        is as in `default`.
         """
         wanted: dict[str, str] = {}
         for item in filter(None, (item.strip() for item in text.lower().split(","))):
@@ -59,6 +61,9 @@ class RequestParser:
 
         request = {}
         for attribute in self.dials.attributes:
+            if default and attribute.name in default and not wanted.keys() & {attribute.name, ""}:
+                request[attribute.name] = default[attribute.name]
+                continue
             value = wanted.get(attribute.name, NEUTRAL if attribute.is_style else wanted.get("", NEUTRAL))
             if value != NEUTRAL:
                 request[attribute.name] = self._setting(attribute, value)
@@ -75,6 +80,18 @@ class RequestParser:
                 yield self.parse(line)
             except InputError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
+
+    def describe(self, attribute: Attribute) -> dict[str, Any]:
+        """What can be asked of an attribute. Levels come with their counts of training sentences."""
+        found: dict[str, Any] = {}
+        if attribute.levels:
+            found["levels"] = {level: count for level, count in attribute.level_counts.items() if count}
+        if not self.dials.is_discrete(attribute):
+            found |= {"median": attribute.median, "trained": (attribute.low, attribute.high)}
+            found["accepted"] = _accepted(attribute)
+        elif not self.dials.uses_tags:
+            found["strength"] = (0, MAX_STRENGTH)
+        return found
 
     def _setting(self, attribute: Attribute, text: str) -> Setting:
         asked = f"{attribute.name}={text}"
@@ -121,13 +138,21 @@ class RequestParser:
                     f"{asked}: trained at strength 1, the model accepts 0 to {MAX_STRENGTH:g}; " + LIFT_HINT
                 )
             return
-        low = attribute.low / RANGE_MARGIN if attribute.name == "length" else 0
-        high = attribute.high * RANGE_MARGIN
+        low, high = _accepted(attribute)
         if not low <= value <= high:
             raise InputError(
                 f"{asked} is far outside the training range, {attribute.low:.3g} to {attribute.high:.3g} "
                 f"(accepted: {low:.3g} to {high:.3g}); {LIFT_HINT}"
             )
+
+
+def request_text(values: Mapping[str, Any]) -> str:
+    """From attributes by name, where None is neutral."""
+    return ",".join(f"{name}={NEUTRAL if value is None else value}" for name, value in values.items())
+
+
+def _accepted(attribute: Attribute) -> tuple[float, float]:
+    return attribute.low / RANGE_MARGIN if attribute.name == "length" else 0, attribute.high * RANGE_MARGIN
 
 
 def needs_references(request: Request) -> list[str]:

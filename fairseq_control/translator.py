@@ -1,163 +1,214 @@
 """Translating with an exported model, from Python."""
 
 import os
-from collections.abc import Iterator, Sequence
-from functools import cache
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
-from torch.nn.utils.rnn import pad_sequence
 
-from data_prep.annotation import Annotator
 from data_prep.errors import InputError
-from data_prep.subwords import EOS, PAD
-from fairseq_control import model_folder
-from fairseq_control.decoding.beam import BeamSearch, SearchOptions
-from fairseq_control.decoding.controlled import generate
-from fairseq_control.request import Request, RequestParser, needs_references
-from fairseq_control.training.hardware import keep_freed_memory
+from fairseq_control.backends import load_backend
+from fairseq_control.decoding.drafts import Drafter
+from fairseq_control.decoding.fitting import Fitter
+from fairseq_control.decoding.options import SearchOptions
+from fairseq_control.decoding.passage import Passage, Translation
+from fairseq_control.decoding.searcher import Searcher
+from fairseq_control.request import ORACLE, Request, RequestParser, needs_references, request_text
+from fairseq_control.stored_model import StoredModel
+from fairseq_control.text.budget import Budget
+from fairseq_control.text.protection import Protection
+from fairseq_control.text.sentences import split_sentences
 
-# Source tokens times beam in one batch: small enough for a CPU's cache, or large enough to fill a GPU.
-BATCH_SIZE = {"cpu": 6000, "cuda": 100_000}
+if TYPE_CHECKING:
+    from data_prep.annotation import Annotator
+
+MARGIN = 2.0  # of the default search: see `SearchOptions`
 
 
-class Translation(NamedTuple):
-    text: str
-    score: float  # natural log-probability, divided by length ** lenpen
+class TranslationWarning(UserWarning):
+    """A translation misses its budget, or the model did not end it."""
 
 
 class Translator:
     """`Translator.load(path).translate(["Come in!"], politeness="polite", length=0.9)`"""
 
-    def __init__(self, folder: Path, device: torch.device, allow_out_of_range: bool) -> None:
-        config, self.vocabulary, model = model_folder.load(folder)
-        self.model, self.device = model.to(device), device
-        self.source_lang, self.target_lang = config.source_lang, config.target_lang
-        self.dials = model.dials
+    def __init__(
+        self, stored: StoredModel, searcher: Searcher, exact: bool, allow_out_of_range: bool
+    ) -> None:
+        self.folder, self.vocabulary, self.dials = stored.folder.absolute(), stored.vocabulary, stored.dials
+        self.source_lang, self.target_lang = stored.config.source_lang, stored.config.target_lang
+        self.backend, self.exact = searcher.backend, exact
         self.parser = RequestParser(self.dials, allow_out_of_range)
-        self.annotator = Annotator.of(folder.absolute())
+        self._drafter = Drafter(searcher, self.vocabulary)
+        self._fit = Fitter(self._drafter, self.target_lang)
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], *, device: str | None = None, allow_out_of_range: bool = False
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        device: str | None = None,
+        exact: bool = False,
+        threads: int | None = None,
+        allow_out_of_range: bool = False,
     ) -> "Translator":
-        """Open a folder made by `fairseq-control export`, on a GPU if there is one."""
-        device = device or ("cuda" if torch.cuda.is_available() else "cpu")
-        return cls(Path(path), torch.device(device), allow_out_of_range)
+        """Open a folder made by `fairseq-control export`, on a GPU if there is one.
+
+        With `exact`, it gives fairseq's output: float32, the whole beam, and each text as one sentence.
+        """
+        stored = StoredModel.open(Path(path))
+        searcher = Searcher(load_backend(stored, device, exact, threads), stored.dials)
+        return cls(stored, searcher, exact, allow_out_of_range)
+
+    @property
+    def attributes(self) -> dict[str, dict[str, Any]]:
+        """What each dial accepts."""
+        return {attribute.name: self.parser.describe(attribute) for attribute in self.dials.attributes}
+
+    @cached_property
+    def annotator(self) -> "Annotator":
+        from data_prep.annotation import Annotator  # slow to import, and only an oracle needs it
+
+        return Annotator.of(self.folder)
 
     def translate(
         self, texts: str | Sequence[str], attr_weights: str | Sequence[str] = "", **options: Any
     ) -> Any:
         """The best translation of each text, or of the one text given. Takes the options of `nbest`."""
-        if isinstance(texts, str):
-            return self.translate([texts], attr_weights, **options)[0]
-        return [best.text for (best,) in self.nbest(texts, 1, attr_weights, **options)]
+        found = _texts([best for (best,) in self.nbest(texts, 1, attr_weights, **options)])
+        return found[0] if isinstance(texts, str) else found
 
     def nbest(
-        self,
-        texts: Sequence[str],
-        n: int,
-        attr_weights: str | Sequence[str] = "",
-        *,
-        references: Sequence[str] | None = None,
-        beam: int | None = None,
-        lenpen: float = SearchOptions.lenpen,
-        **attributes: Any,
+        self, texts: str | Sequence[str], n: int, attr_weights: str | Sequence[str] = "", **options: Any
     ) -> list[list[Translation]]:
-        """The `n` best translations of each text.
+        """The `n` best translations of each text, with their scores and problems.
 
-        A request is `attr_weights`, as on the command line, or attributes by name, or both.
-        Each is one value for all texts or a list with one for each; None is neutral.
+        A request is `attr_weights`, as on the command line, or attributes by name, or both. Each of these,
+        and `max_chars` and `isometric`, is one value for all texts or a list with one for each; None is
+        neutral. The other options are `beam`, `lenpen`, `references` and `keep`, the terms not to translate.
         """
-        texts = [texts] if isinstance(texts, str) else list(texts)
-        options = SearchOptions(max(n, SearchOptions.beam) if beam is None else beam, lenpen)
-        if not 1 <= n <= options.beam:
-            raise InputError(f"n must be from 1 to the beam, {options.beam}")
-        columns = [_for_each("attr_weights", attr_weights, texts)]
-        for name, values in attributes.items():
-            columns.append(
-                [f"{name}={'neutral' if v is None else v}" for v in _for_each(name, values, texts)]
-            )
-        parse = cache(self.parser.parse)
-        requests = [parse(",".join(filter(None, row))) for row in zip(*columns, strict=True)]
-        if references is not None:
-            references = _for_each("references", references, texts)
-        (results,) = self.search(texts, [requests], options, references)
-        return [translations[:n] for translations in results]
+        return self._run(texts, [attr_weights], n, **options)[0]
+
+    def variants(
+        self, texts: str | Sequence[str], settings: Sequence[str | Mapping[str, Any]], **options: Any
+    ) -> list[Any]:
+        """For each setting, what `translate` gives. An additive model encodes each sentence only once."""
+        if isinstance(settings, str | Mapping):
+            raise InputError("settings is a list of requests")
+        requests = [x if isinstance(x, str) else request_text(x) for x in settings]
+        found = [_texts([best for (best,) in x]) for x in self._run(texts, requests, 1, **options)]
+        return [x[0] for x in found] if isinstance(texts, str) else found
 
     def search(
         self,
         texts: Sequence[str],
         settings: Sequence[Sequence[Request]],
         options: SearchOptions,
+        *,
+        n: int = 1,
+        budgets: Sequence[Budget | None] | None = None,
         references: Sequence[str] | None = None,
+        keep: Sequence[str] = (),
         first_line: int = 1,
     ) -> list[list[list[Translation]]]:
-        """Results by setting, text and rank. A setting holds a parsed request for each text.
-
-        An additive model encodes each text once, however many settings there are.
-        """
-        keep_freed_memory()
-        oracle = self._oracle(texts, settings, references)
-        sources = self._encode(texts, first_line)
-        results = [[[Translation("", 0.0)] * options.beam for _ in texts] for _ in settings]
-        for rows in _batches(sources, BATCH_SIZE.get(self.device.type, BATCH_SIZE["cpu"]) // options.beam):
-            tokens = pad_sequence([torch.tensor([*sources[row], EOS]) for row in rows], True, PAD).to(
-                self.device
-            )
-            search = BeamSearch(self.model, tokens, options)
-            measured = {name: values[rows] for name, values in oracle.items()}
-            for requests, result in zip(settings, results, strict=True):
-                found = generate(
-                    search, tokens, self.dials, [requests[row] for row in rows], measured.__getitem__
-                )
-                for row, hypotheses in zip(rows, found, strict=True):
-                    result[row] = [
-                        Translation(self.vocabulary.target.decode(h["tokens"].tolist()), float(h["score"]))
-                        for h in hypotheses
-                    ]
+        """Results by setting, text and rank. A setting holds a parsed request for each text."""
+        budgets = budgets or [None] * len(texts)
+        if not 1 <= n <= options.beam:
+            raise InputError(f"n must be from 1 to the beam, {options.beam}")
+        if n > 1 and any(budgets):
+            raise InputError("a budget gives one translation, not an n-best list")
+        if n == 1 and not self.exact:
+            options = replace(options, margin=MARGIN)
+        settings = self._with_oracle(texts, settings, references)
+        langs = self.source_lang, self.target_lang
+        pieces = [[("", text)] if self.exact else split_sentences(text, *langs) for text in texts]
+        rows = [row for row, own in enumerate(pieces) for _ in own]
+        found = self._drafter.drafts(
+            [(first_line + row, text) for row, own in enumerate(pieces) for _, text in own],
+            [[requests[row] for row in rows] for requests in settings],
+            options,
+            Protection(self.vocabulary.source, keep) if keep or not self.exact else None,
+        )
+        results = []
+        for drafts in map(iter, found):
+            passages = [
+                Passage([separator for separator, _ in own], list(islice(drafts, len(own))), budget)
+                for own, budget in zip(pieces, budgets, strict=True)
+            ]
+            result = [passage.best(n) for passage in passages]
+            misfits = [row for row, budget in enumerate(budgets) if budget and result[row][0].problem]
+            for row, fitted in zip(
+                misfits, self._fit([passages[row] for row in misfits], options), strict=True
+            ):
+                result[row] = [fitted]
+            results.append(result)
         return results
 
-    def _encode(self, texts: Sequence[str], first_line: int) -> list[list[int]]:
-        sources = self.vocabulary.source.encode(texts)
-        limit = self.model.encoder.max_positions() - 1
-        for line, source in enumerate(sources, start=first_line):
-            if len(source) > limit:
-                raise InputError(
-                    f"line {line} has {len(source)} subwords and the model takes {limit}; split it"
-                )
-        return sources
+    def _run(
+        self,
+        texts: str | Iterable[str],
+        settings: Sequence[str | Sequence[str]],
+        n: int,
+        *,
+        beam: int | None = None,
+        lenpen: float = SearchOptions.lenpen,
+        max_chars: Any = None,
+        isometric: Any = None,
+        references: str | Sequence[str] | None = None,
+        keep: str | Iterable[str] = (),
+        **attributes: Any,
+    ) -> list[list[list[Translation]]]:
+        texts = [texts] if isinstance(texts, str) else list(texts)
+        if wrong := [number for number, text in enumerate(texts, start=1) if not isinstance(text, str)]:
+            raise InputError(f"text {wrong[0]} is not a string: {texts[wrong[0] - 1]!r}")
 
-    def _oracle(
+        def each(name: str, value: Any) -> list[Any]:
+            values = [value] * len(texts) if value is None or np.isscalar(value) else list(value)
+            if len(values) != len(texts):
+                raise InputError(f"{name} has {len(values)} values for {len(texts)} texts")
+            return values
+
+        parse = cache(lambda *parts: self.parser.parse(",".join(filter(None, parts))))
+        named = [[request_text({name: x}) for x in each(name, values)] for name, values in attributes.items()]
+        return self.search(
+            texts,
+            [list(map(parse, each("attr_weights", setting), *named)) for setting in settings],
+            SearchOptions(max(n, SearchOptions.beam) if beam is None else beam, lenpen),
+            n=n,
+            budgets=list(map(Budget.of, texts, each("max_chars", max_chars), each("isometric", isometric))),
+            references=None if references is None else each("references", references),
+            keep=[keep] if isinstance(keep, str) else list(keep),
+        )
+
+    def _with_oracle(
         self, texts: Sequence[str], settings: Sequence[Sequence[Request]], references: Sequence[str] | None
-    ) -> dict[str, np.ndarray]:
+    ) -> Sequence[Sequence[Request]]:
+        """The requests with the references' values. Each sentence of a text gets those of the whole."""
         names = {name for requests in settings for request in requests for name in needs_references(request)}
-        if not names:
-            return {}
-        if references is None:
-            raise InputError("oracle needs references: give --references FILE, or references= in Python")
-        pairs = list(zip(texts, references, strict=True))
-        return {name: self.annotator.values(name, pairs) for name in names}
+        if not names or references is None:
+            return settings
+        values = {
+            name: self.annotator.values(name, list(zip(texts, references, strict=True))) for name in names
+        }
+        return [
+            [
+                {
+                    name: replace(x, value=float(values[name][row])) if x.value == ORACLE else x
+                    for name, x in request.items()
+                }
+                for row, request in enumerate(requests)
+            ]
+            for requests in settings
+        ]
 
 
-def _for_each(name: str, value: Any, texts: Sequence[str]) -> list[Any]:
-    values = [value] * len(texts) if value is None or np.isscalar(value) else list(value)
-    if len(values) != len(texts):
-        raise InputError(f"{name} has {len(values)} values for {len(texts)} texts")
-    return values
-
-
-def _batches(sources: Sequence[list[int]], max_tokens: int) -> Iterator[list[int]]:
-    """Rows of similar length. Empty ones need no model."""
-    batch: list[int] = []
-    for row in sorted(
-        (row for row, source in enumerate(sources) if source), key=lambda row: len(sources[row])
-    ):
-        if batch and (len(batch) + 1) * (len(sources[row]) + 1) > max_tokens:
-            yield batch
-            batch = []
-        batch.append(row)
-    if batch:
-        yield batch
+def _texts(translations: Sequence[Translation]) -> list[str]:
+    for number, translation in enumerate(translations, start=1):
+        if translation.problem:
+            warnings.warn(f"text {number}: {translation.problem}", TranslationWarning, stacklevel=3)
+    return [translation.text for translation in translations]

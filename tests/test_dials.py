@@ -12,14 +12,15 @@ from helpers import PLUGIN, control, fairseq, generate, hypotheses, read, train,
 
 from data_prep import politeness
 from fairseq_control import InputError, Translator
-from fairseq_control.methods.vectors import AddedVectors
+from fairseq_control.decoding.torch_backend import SequenceGenerator, TorchBatch
+from fairseq_control.runtime.weights import Weights
 
 MIXED = ["politeness=polite", "", "length=0.8,politeness=informal", "monotonicity=0.3", "length=neutral:1.3"]
 
 
 @pytest.fixture(scope="module")
 def translator(toy_model):
-    return Translator.load(toy_model)
+    return Translator.load(toy_model, exact=True)
 
 
 @pytest.fixture(scope="module")
@@ -54,12 +55,13 @@ def assert_obeys(measured):
     assert measured["monotonicity"] > 0.08
 
 
-def test_all_three_dials_are_learned(translator, sources):
-    assert_obeys(obedience(translator, sources))
+@pytest.mark.parametrize("exact", [False, True])
+def test_all_three_dials_are_learned(toy_model, sources, exact):
+    assert_obeys(obedience(Translator.load(toy_model, exact=exact), sources))
 
 
 def test_the_dials_are_dead_once_the_vectors_are_disconnected(translator, sources):
-    with mock.patch.object(AddedVectors, "shifts", lambda self, controls: {}):
+    with mock.patch.object(Weights, "value_offsets", lambda self, controls: {}):
         measured = obedience(translator, sources)
     assert measured["politeness"] <= 0
     assert measured["length"] == measured["monotonicity"] == 0
@@ -68,7 +70,7 @@ def test_the_dials_are_dead_once_the_vectors_are_disconnected(translator, source
 def test_tags_learn_the_dials_too(toy_data, sources, tmp_path):
     checkpoint = train(toy_data, tmp_path, arch="tag_transformer_small", updates=200)
     control("export", checkpoint, "--out", tmp_path / "model")
-    translator = Translator.load(tmp_path / "model")
+    translator = Translator.load(tmp_path / "model", exact=True)
     assert_obeys(obedience(translator, sources))
 
     shorter, longer = (
@@ -113,7 +115,7 @@ def test_all_four_interfaces_agree(
     assert expected != translator.translate(sources)
 
     assert generate(toy_data, toy_checkpoint, *flags) == expected
-    assert control("translate", toy_model, *flags, toy_corpus / "test.en") == expected
+    assert control("translate", toy_model, "--exact", *flags, toy_corpus / "test.en") == expected
     lines = fairseq(
         *("interactive", toy_data, *PLUGIN, "--path", toy_checkpoint, "--input", toy_corpus / "test.en"),
         *("--buffer-size", 64, "--batch-size", 24, *flags),
@@ -131,7 +133,14 @@ def test_each_line_gets_its_own_request(translator, sources):
 @pytest.mark.parametrize(("beam", "lenpen"), [(1, 1.0), (4, 0.6), (7, 1.0)])
 def test_nbest_lists_equal_fairseqs(toy_data, toy_checkpoint, translator, sources, beam, lenpen):
     flags = ["--beam", beam, "--nbest", beam, "--lenpen", lenpen, "--attr-weights", "length=1.1"]
-    lines = fairseq("generate", toy_data, *PLUGIN, "--path", toy_checkpoint, *flags)
+    command = ["generate", toy_data, *PLUGIN, "--path", toy_checkpoint, *flags]
+    with mock.patch.object(SequenceGenerator, "_generate", side_effect=AssertionError):
+        plugins = fairseq(*command)
+    with mock.patch.object(TorchBatch, "search", side_effect=AssertionError):
+        lines = fairseq(*command, "--print-alignment")  # which only fairseq's own search gives
+    assert hypotheses(plugins) == hypotheses(lines)
+    by_token = [" ".join(sum(hypotheses(x, "P"), [])).split() for x in (plugins, lines)]  # noqa: RUF017
+    np.testing.assert_allclose(*np.array(by_token, float), atol=2e-3)
     ours = translator.nbest(sources, beam, length=1.1, beam=beam, lenpen=lenpen)
     assert [[t.text for t in found] for found in ours] == hypotheses(lines)
     base_2_scores = [float(line.split("\t")[1]) for line in lines if line.startswith("H-0\t")]
@@ -179,7 +188,7 @@ def test_awkward_lines_keep_their_places(toy_model, toy_data, toy_checkpoint, tr
     lines = ["", sources[0], "  \t", "a\u2028b\x85c\x0cd ||| e", "", "😀", sources[1]]
     stdin = io.TextIOWrapper(io.BytesIO(("\ufeff" + "\r\n".join(lines)).encode()))
     with mock.patch.object(sys, "stdin", stdin):
-        output = control("translate", toy_model)
+        output = control("translate", toy_model, "--exact")
     assert len(output) == len(lines)
     assert [output[i] for i in (0, 2, 4)] == ["", "", ""]
     assert [output[1], output[-1]] == translator.translate(sources[:2])
@@ -190,7 +199,7 @@ def test_awkward_lines_keep_their_places(toy_model, toy_data, toy_checkpoint, tr
 
 def test_a_model_works_after_being_moved(toy_checkpoint, toy_corpus, translator, sources, tmp_path):
     control("export", toy_checkpoint, "--out", tmp_path / "here")
-    moved = Translator.load(shutil.move(tmp_path / "here", tmp_path / "somewhere else"))
+    moved = Translator.load(shutil.move(tmp_path / "here", tmp_path / "somewhere else"), exact=True)
     references = read(toy_corpus / "test.de")
     assert moved.translate(sources, "oracle", references=references) == translator.translate(
         sources, "oracle", references=references

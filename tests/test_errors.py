@@ -9,6 +9,8 @@ import torch
 from helpers import PLUGIN, ROOT, control, fairseq, generate, run, write
 
 from fairseq_control import InputError, Translator
+from fairseq_control.model_folder import torch_model
+from fairseq_control.stored_model import StoredModel
 
 
 def test_the_wrong_task_is_refused_without_a_traceback(toy_data, toy_checkpoint):
@@ -121,7 +123,8 @@ def test_a_setting_with_code_never_runs(toy_model, tmp_path):
     config["architecture"]["adaptive_softmax_cutoff"] = f"__import__('os').mkdir({str(tmp_path / 'ran')!r})"
     (folder / "config.json").write_text(json.dumps(config))
     with pytest.raises(InputError, match="list of numbers"):
-        Translator.load(folder)
+        torch_model(StoredModel.open(folder))
+    Translator.load(folder)
     assert not (tmp_path / "ran").exists()
 
 

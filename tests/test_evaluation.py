@@ -11,7 +11,7 @@ import sacrebleu
 from helpers import control, read, train, write
 
 from fairseq_control import Translator
-from fairseq_control.decoding.beam import SearchOptions
+from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.evaluation import bootstrap
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.runner import request_for, translate
@@ -67,7 +67,7 @@ def test_bleu_is_that_of_translate_and_sacrebleu(report, toy_model, corpus):
     results = report[1]
     requests = {"neutral": "", "oracle": "oracle"}
     requests["l-fin"] = results["systems"][ODD_NAME]["tuning"][0]["l-fin"]["request"]
-    translator = Translator.load(toy_model)
+    translator = Translator.load(toy_model, exact=True)
     for mode, request in requests.items():
         outputs = translator.translate(corpus.sources, request, references=corpus.references, beam=4)
         expected = pytest.approx(sacrebleu.corpus_bleu(outputs, [corpus.references]).score, abs=1e-3)
@@ -163,14 +163,13 @@ def test_without_dev_nothing_is_tuned(toy_model, toy_corpus, tmp_path):
 
 
 def test_an_additive_model_encodes_each_sentence_once(toy_model, toy_corpus, tmp_path, monkeypatch):
-    encoder, sizes = type(Translator.load(toy_model).model.encoder), []
-    forward = encoder.forward
+    sizes, run = [], InferenceSession.run
 
-    def counted(self, tokens, *args, **options):
-        sizes.append(len(tokens))
-        return forward(self, tokens, *args, **options)
+    def counted(self, outputs, inputs):
+        sizes.append(len(inputs.get("is_word", ())))
+        return run(self, outputs, inputs)
 
-    monkeypatch.setattr(encoder, "forward", counted)
+    monkeypatch.setattr(InferenceSession, "run", counted)
     sections = "--only", "quality,politeness,interference,examples"
     evaluate(tmp_path / "out", toy_model, "--test", toy_corpus / "test", "--max-sentences", 12, *sections)
     assert sum(sizes) == 12
@@ -178,7 +177,7 @@ def test_an_additive_model_encodes_each_sentence_once(toy_model, toy_corpus, tmp
 
 @pytest.mark.parametrize("kind", ["tag", "mask"])
 def test_requests_in_one_bucket_share_a_translation(kind, models, corpus, monkeypatch):
-    translator = Translator.load(models[kind])
+    translator = Translator.load(models[kind], exact=True)
     settings = ["length=oracle:0.7", "length=oracle:1", *(f"length=oracle{k:+d}" for k in (-4, -1, 0, 4))]
     plan = {request_for(translator, setting): corpus.rows for setting in settings}
     expected = {

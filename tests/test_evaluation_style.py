@@ -50,7 +50,7 @@ def bleu(outputs, *references):
 
 
 def test_the_style_section_is_that_of_translate_and_score(results, style_model, sample):
-    found, translator = results["sets"]["test"]["style"]["style"], Translator.load(style_model)
+    found, translator = results["sets"]["test"]["style"]["style"], Translator.load(style_model, exact=True)
     for style in ["neutral", *STYLES]:
         outputs = translator.translate(read(sample / "test.en"), wording=style, beam=1)
         assert found["bleu"][style]["values"] == [bleu(outputs, read(sample / "test.de"))] * 2
@@ -72,7 +72,7 @@ def test_a_system_without_the_dial_has_its_row(results):
 
 
 def test_rewriting_in_four_directions(results, style_model, sample):
-    directions, translator = results["transfer"]["directions"], Translator.load(style_model)
+    directions, translator = results["transfer"]["directions"], Translator.load(style_model, exact=True)
     assert list(directions) == ["plain-wordy", "wordy-plain", "plain-plain", "wordy-wordy"]
     for x in directions.values():
         sources, references = (read(sample / f"test.{x[side]}") for side in ("source", "target"))
@@ -103,7 +103,7 @@ def test_rewriting_alone_with_numbered_references(base, style_model, sample, tmp
         (6, 1),
         (4, 1),
     ]
-    outputs = Translator.load(style_model).translate(plain[:6], wording="wordy", beam=1)
+    outputs = Translator.load(style_model, exact=True).translate(plain[:6], wording="wordy", beam=1)
     assert directions["plain-wordy"]["bleu"]["x"]["mean"] == bleu(outputs, plain[:6], wordy[:6])
     assert found["sets"] == {}
     assert evaluate(tmp_path / "base", base, *flags, "--styles", "plain,wordy")["sections"] == ["transfer"]

@@ -65,9 +65,9 @@ def test_layers_are_kept_or_started_afresh(toy_data, plain, reinit):
 
 def test_a_plain_model_translates_but_takes_no_request(toy_data, toy_corpus, plain, tmp_path):
     control("export", plain, "--data", toy_data, "--out", tmp_path / "model")
-    assert Translator.load(tmp_path / "model").translate(read(toy_corpus / "test.en")) == generate(
-        toy_data, plain
-    )
+    assert Translator.load(tmp_path / "model", exact=True).translate(
+        read(toy_corpus / "test.en")
+    ) == generate(toy_data, plain)
     with pytest.raises(InputError, match="unknown attribute 'length'; this model has: none"):
         fairseq("generate", toy_data, *PLUGIN, "--path", plain, "--attr-weights", "length=0.9")
 

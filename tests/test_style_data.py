@@ -54,6 +54,16 @@ def test_an_epoch_has_each_translation_once_and_the_share_of_rewrites(style_data
     assert not dataset.masked[count:].any()
 
 
+@pytest.mark.parametrize(("flags", "share"), [([], 0.5), (["--no-transfer-copies"], 0)])
+def test_half_of_the_rewrites_ask_for_the_style_that_they_have(style_data, flags, share):
+    dataset = build(style_data, *STYLE_TAGS, *flags)[0].dataset("train")
+    rows = np.arange(Manifest.load(style_data).splits["train"].sentences, len(dataset))
+    pairs = [(tuple(dataset[row]["source"].tolist()), tuple(dataset[row]["target"].tolist())) for row in rows]
+    assert np.mean([source == target for source, target in pairs]) == share
+    styles = {(target, style) for (_, target), style in zip(pairs, dataset.values(rows)[:, 0], strict=True)}
+    assert len(styles) == len(dict(styles))
+
+
 def test_each_task_is_validated(style_data, tmp_path, caplog):
     with caplog.at_level("INFO"):
         train(style_data, tmp_path, *STYLE_TAGS, "--valid-subset", "valid,transfer_valid", validate=True)

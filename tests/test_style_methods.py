@@ -84,7 +84,7 @@ def test_a_model_learns_to_rewrite_and_its_export_agrees(style_data, style_corpu
     flags = ["--control-method", method, "--max-tokens", 512, "--lr", 2e-2]
     checkpoint = train(style_data, tmp_path, *REWRITES_ONLY, *flags, arch=arch, updates=150)
     control("export", checkpoint, "--out", tmp_path / "model")
-    translator = Translator.load(tmp_path / "model")
+    translator = Translator.load(tmp_path / "model", exact=True)
     plain, wordy = read(style_corpus / "test.plain"), read(style_corpus / "test.wordy")
     lengthened = translator.translate(plain, wording="wordy", beam=2)
     shortened = translator.translate(wordy, wording="plain", beam=2)
@@ -94,7 +94,7 @@ def test_a_model_learns_to_rewrite_and_its_export_agrees(style_data, style_corpu
 
 
 def test_the_multi_task_model_rewrites_and_translates(style_model, style_corpus):
-    translator = Translator.load(style_model)
+    translator = Translator.load(style_model, exact=True)
     plain, wordy = read(style_corpus / "test.plain"), read(style_corpus / "test.wordy")
     assert np.mean(np.equal(translator.translate(plain, wording="wordy"), wordy)) > 0.9
     assert np.mean(np.equal(translator.translate(wordy, wording="plain"), plain)) > 0.9
@@ -111,7 +111,9 @@ def test_the_target_tag_is_in_no_output_score_or_length_limit(
 ):
     flags = [style_data, *PLUGIN, "--path", style_checkpoint, "--attr-weights", "wording=plain"]
     lines = fairseq("generate", *flags, "--beam", 3, "--nbest", 3)
-    ours = Translator.load(style_model).nbest(read(style_corpus / "test.en"), 3, wording="plain", beam=3)
+    ours = Translator.load(style_model, exact=True).nbest(
+        read(style_corpus / "test.en"), 3, wording="plain", beam=3
+    )
     assert [[x.text for x in found] for found in ours] == hypotheses(lines)
     for found in (lines, fairseq("generate", *flags, "--score-reference")):
         for (pieces, *_), (scores, *_) in zip(hypotheses(found, "H"), hypotheses(found, "P"), strict=True):

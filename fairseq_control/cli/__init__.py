@@ -17,6 +17,8 @@ COMMANDS = (
     "align",
     "export",
     "translate",
+    "info",
+    "bake",
     "infer-style",
     "evaluate",
     "score",

@@ -1,37 +1,148 @@
-"""Translate text: one output line for each input line."""
+"""Translate text or subtitles: one output line for each input line, or the same subtitle format."""
 
 import argparse
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fairseq_control.cli.arguments import add_search_arguments
+from data_prep.errors import InputError
+from data_prep.text import read_lines
+from fairseq_control.cli.arguments import add_search_arguments, positive_int
+from fairseq_control.subtitles.limits import Limits
+
+if TYPE_CHECKING:
+    from fairseq_control.translator import Translator
+
+SUBTITLE_FORMATS = ("srt", "vtt")
+FOR_LINES = ("attr_file", "references", "max_chars", "isometric", "nbest")
+FOR_SUBTITLES = ("cps", "line_chars", "max_lines", "no_fit", "cue", "speaker")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a folder made by export")
-    parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="default: standard input")
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="a folder made by export")
+    add("file", type=Path, nargs="?", metavar="FILE", help="default: standard input")
+    add(
+        "--format",
+        type=str.lower,
+        choices=("text", "jsonl", *SUBTITLE_FORMATS),
+        help="of the input and the output (default: by FILE's ending, or else text)",
+    )
     request = parser.add_mutually_exclusive_group()
     request.add_argument(
-        "--attr-weights", default="", metavar="REQUEST", help="for example length=0.9,politeness=polite"
+        "--attr-weights",
+        action="append",
+        metavar="REQUEST",
+        help="for example length=0.9,politeness=polite; give it again for another column of output",
     )
     request.add_argument("--attr-file", type=Path, metavar="FILE", help="a request for each input line")
-    parser.add_argument(
-        "--references", type=Path, metavar="FILE", help="what oracle requests are measured on"
+    add("--references", type=Path, metavar="FILE", help="what oracle requests are measured on")
+    add("--allow-out-of-range", action="store_true", help="accept values far outside the training range")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--max-chars", type=positive_int, metavar="N", help="rephrase what is longer")
+    budget.add_argument(
+        "--isometric", action="store_true", help="rephrase to within 10%% of the source's length"
     )
-    parser.add_argument(
-        "--allow-out-of-range", action="store_true", help="accept values far outside the training range"
+    add("--keep", action="append", default=[], metavar="TERM", help="do not translate this; may be repeated")
+    add("--keep-file", type=Path, metavar="FILE", help="such terms, one a line")
+    add(
+        "--nbest",
+        type=positive_int,
+        metavar="N",
+        help="print JSON lines with N translations and their scores",
     )
+    add("--exact", action="store_true", help="fairseq's own output: slower, and each line as one sentence")
+    add("--threads", type=positive_int, metavar="N", help="default: all cores")
     add_search_arguments(parser)
+
+    add = parser.add_argument_group("subtitles").add_argument
+    add("--cps", type=float, metavar="N", help=f"characters a second (default: {Limits.cps:g})")
+    add("--line-chars", type=positive_int, metavar="N", help=f"default: {Limits.line_chars}")
+    add("--max-lines", type=positive_int, metavar="N", help=f"default: {Limits.max_lines}")
+    add("--no-fit", action="store_true", help="report the cues that do not fit, but rephrase none")
+    add("--cue", action="append", metavar="N[-M]:REQUEST", help="a request for these cues alone")
+    add("--speaker", action="append", metavar="NAME:REQUEST", help="or for a speaker")
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_control.decoding.beam import SearchOptions
-    from fairseq_control.decoding.stream import translate_lines
     from fairseq_control.translator import Translator
 
-    options = SearchOptions(args.beam, args.lenpen)
-    translator = Translator.load(args.model, device=args.device, allow_out_of_range=args.allow_out_of_range)
-    file = None if args.file == Path("-") else args.file
-    for lines in translate_lines(
-        translator, file, args.attr_file or args.attr_weights, args.references, options
-    ):
+    args.file = None if args.file == Path("-") else args.file
+    ending = args.file.name.lower().removesuffix(".gz").rpartition(".")[2] if args.file else ""
+    args.format = args.format or (ending if ending in ("jsonl", *SUBTITLE_FORMATS) else "text")
+    is_subtitles = args.format in SUBTITLE_FORMATS
+    for name in FOR_LINES if is_subtitles else FOR_SUBTITLES:
+        if getattr(args, name) is not None and getattr(args, name) is not False:
+            kind = "lines of text" if is_subtitles else "subtitles: a .srt or .vtt file, or --format"
+            raise InputError(f"--{name.replace('_', '-')} is for {kind}")
+    args.keep += list(read_lines(args.keep_file)) if args.keep_file else []
+    translator = Translator.load(
+        args.model,
+        device=args.device,
+        exact=args.exact,
+        threads=args.threads,
+        allow_out_of_range=args.allow_out_of_range,
+    )
+    (_print_subtitles if is_subtitles else _print_lines)(translator, args)
+
+
+def _print_lines(translator: "Translator", args: argparse.Namespace) -> None:
+    from fairseq_control.decoding.options import SearchOptions
+    from fairseq_control.stream import Stream
+
+    stream = Stream(
+        translator,
+        args.file,
+        args.attr_file or [translator.parser.parse(text) for text in args.attr_weights or [""]],
+        SearchOptions(max(args.beam, args.nbest or 1), args.lenpen),
+        *(args.references, args.max_chars, args.isometric, args.keep, args.nbest, args.format == "jsonl"),
+    )
+    bar = None
+    if sys.stderr.isatty() and not sys.stdout.isatty():
+        from tqdm import tqdm
+
+        total = sum(1 for _ in read_lines(args.file)) if args.file and args.file.is_file() else None
+        bar = tqdm(total=total, unit=" lines", leave=False)
+    for lines, problems in stream:
         print(*lines, sep="\n", flush=True)
+        if problems:
+            (print if bar is None else bar.write)("\n".join(problems), file=sys.stderr)
+        if bar is not None:
+            bar.update(len(lines))
+
+
+def _print_subtitles(translator: "Translator", args: argparse.Namespace) -> None:
+    from fairseq_control.subtitles.translation import translate_subtitles
+
+    request, *others = args.attr_weights or [""]
+    if others:
+        raise InputError("subtitles take one --attr-weights; give cues their own with --cue or --speaker")
+    limits = {name: getattr(args, name) for name in Limits.__annotations__ if getattr(args, name) is not None}
+    result = translate_subtitles(
+        translator,
+        "\n".join(read_lines(args.file)),
+        request,
+        format=args.format,
+        name=str(args.file or "standard input"),
+        limits=Limits(**limits),
+        fit=not args.no_fit,
+        cues=dict(_named("--cue", x) for x in args.cue or ()),
+        speakers=dict(_named("--speaker", x) for x in args.speaker or ()),
+        keep=args.keep,
+        beam=args.beam,
+        lenpen=args.lenpen,
+    )
+    print(result.text, end="", flush=True)
+    print(
+        *result.problems,
+        f"{result.cues - len(result.problems)} of {result.cues} cues fit",
+        sep="\n",
+        file=sys.stderr,
+    )
+
+
+def _named(flag: str, text: str) -> tuple[str, str]:
+    name, colon, request = text.partition(":")
+    if not colon or "=" in name:
+        raise InputError(f"{flag} {text}: put a colon before the request, as in {flag} …:politeness=polite")
+    return name, request

@@ -5,13 +5,17 @@ from fairseq.data import ConcatDataset, LanguagePairDataset
 
 
 class MultiTaskPairs(LanguagePairDataset):
-    """The rewrites come after the translations."""
+    """The rewrites come after the translations. With `copies` they come again, each from its own target.
+
+    In pairs that always change the style, the source gives the target's style away, and the model
+    need not heed the request. Copies leave it no choice.
+    """
 
     def __init__(
-        self, translations: LanguagePairDataset, rewrites: LanguagePairDataset, share: float
+        self, translations: LanguagePairDataset, rewrites: LanguagePairDataset, share: float, copies: bool
     ) -> None:
-        source = ConcatDataset([translations.src, rewrites.src])
-        target = ConcatDataset([translations.tgt, rewrites.tgt])
+        source = ConcatDataset([translations.src, rewrites.src, *[rewrites.tgt] * copies])
+        target = ConcatDataset([translations.tgt, rewrites.tgt, *[rewrites.tgt] * copies])
         super().__init__(
             *(source, source.sizes, translations.src_dict),
             *(target, target.sizes, translations.tgt_dict),

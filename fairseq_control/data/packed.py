@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from fairseq_control.control_inputs import Slots
 from fairseq_control.data.controlled import ControlledDataset
-from fairseq_control.methods.base import Slots
 
 MIN_ROW_WIDTH = 24
 # oneDNN compiles a kernel for each new shape, so token counts are rounded up to a multiple of this.

@@ -1,3 +1,1 @@
-"""From requests to translations."""
-
-from fairseq_control import compat  # noqa: F401
+"""From subwords and requests to translations. Only the modules with torch in their name import it."""

@@ -1,124 +1,168 @@
-"""fairseq's beam search, step for step, without its copying. It gives the same output, ties aside."""
+"""The one beam search. Without a margin or bounds it gives fairseq's output, ties aside.
 
-import math
-from dataclasses import dataclass
+A backend computes the model's steps. Hypotheses lie in one flat batch, those of a sentence next to each
+other, and a sentence has only as many as are worth going on with.
+"""
 
-import torch
-from fairseq.sequence_generator import SequenceGenerator
-from torch import Tensor
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from data_prep.errors import InputError
+import numpy as np
+
 from data_prep.subwords import EOS, PAD
-from fairseq_control.decoding.caches import History, SourceCache
-from fairseq_control.decoding.controlled import Hypotheses
-from fairseq_control.models.controlled import ControlledModel, Encoded
+from fairseq_control.decoding.options import Bounds, SearchOptions
 
-MAX_BEAM = 100
-BLOCK = 64
+Hypotheses = list[list[dict[str, Any]]]  # as in fairseq: for each sentence, best first
 
 
-@dataclass(frozen=True)
-class SearchOptions:
-    """The defaults are fairseq's."""
+class Step(NamedTuple):
+    words: np.ndarray  # the last word of each hypothesis
+    parents: np.ndarray  # the hypothesis of the step before that each continues
+    sentences: np.ndarray  # those still open, in order
+    sizes: np.ndarray  # how many hypotheses each has
 
-    beam: int = 5
-    lenpen: float = 1.0
+    def grid(self, held: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Lays the hypotheses out with a row for each sentence in `held`, which includes the open ones.
 
-    def __post_init__(self) -> None:
-        if not (isinstance(self.beam, int) and 1 <= self.beam <= MAX_BEAM):
-            raise InputError(f"the beam must be a whole number from 1 to {MAX_BEAM}")
-        if not abs(self.lenpen) <= 10:
-            raise InputError("the length penalty must be from -10 to 10")
+        Returns the hypothesis in each cell, any for a spare one, and each hypothesis's row and column.
+        """
+        rows = np.repeat(np.searchsorted(held, self.sentences), self.sizes)
+        columns = np.arange(len(rows)) - np.repeat(np.cumsum(self.sizes) - self.sizes, self.sizes)
+        cells = np.zeros((len(held), self.sizes.max()), np.int64)
+        cells[rows, columns] = np.arange(len(rows))
+        return cells, rows, columns
 
 
-class BeamSearch:
-    """Translates one batch, under as many controls as it is called with."""
+class Offers(NamedTuple):
+    """For each hypothesis, the likeliest next words, best first."""
 
-    def __init__(self, model: ControlledModel, tokens: Tensor, options: SearchOptions) -> None:
-        self.model, self.tokens, self.lenpen = model, tokens, options.lenpen
-        self.beam = min(options.beam, (len(model.decoder.dictionary) - 2) // 2)
-        # fairseq stops at 200, which would cut the translation of a long line.
-        self.max_length = min(max(200, 3 * tokens.size(1)), model.max_decoder_positions() - 1)
-        self._encoded: Encoded | None = None
-        self._source: SourceCache | None = None
+    log_probs: np.ndarray
+    words: np.ndarray
+    ending: np.ndarray  # the log-probability of EOS
 
-    @torch.inference_mode()
-    def __call__(self, controls: Tensor) -> Hypotheses:
-        model, lengths = self.model, self.tokens.ne(PAD).sum(1)
-        if not model.takes_layouts:
-            plain = SequenceGenerator(
-                [model],
-                model.decoder.dictionary,
-                self.beam,
-                max_len_b=self.max_length,
-                len_penalty=self.lenpen,
-            )
-            return plain(
-                {"net_input": {"src_tokens": self.tokens, "src_lengths": lengths, "controls": controls}}
-            )
-        if self._encoded is None or model.slots.source:
-            self._encoded = model.encoder.encode(self.tokens, controls)
-        encoded = model.encoder.steer(self._encoded, controls)
-        if self._source is None or any(model.slots):
-            states, padding = encoded["encoder_out"][0].transpose(0, 1), encoded["encoder_padding_mask"][0]
-            self._source = SourceCache.of(model.decoder, states, padding)
-        source = self._source.shifted(model.decoder, encoded["shifts"])
-        return self._search(source, model.decoder.tag_tokens(encoded["target_tags"]))
 
-    def _search(self, source: SourceCache, tags: Tensor) -> Hypotheses:
-        beam, history, forced = self.beam, History(), tags.size(1)
-        finished: Hypotheses = [[] for _ in self.tokens]
-        sentences = torch.arange(len(self.tokens), device=self.tokens.device)  # those still open
-        tokens = self.tokens.new_full((len(sentences), 1), EOS)  # one hypothesis each, then `beam`
-        scores = torch.zeros(len(sentences), 1, device=tokens.device)
-        history.parents = sentences
-        for position, tag in enumerate(tags.unbind(1)):
-            self.model.decoder.step(tokens[:, 0], position, source, history)
-            tokens = tag[:, None]  # in the place of the start symbol, which no output has
-        for step in range(self.max_length + 1):
-            logits = self.model.decoder.step(tokens[:, -1], forced + step, source, history)
-            log_probs = logits.log_softmax(1, torch.float32)
-            log_probs[:, PAD] = -math.inf
-            if step == 0:
-                log_probs[:, EOS] = -math.inf
-            if step == self.max_length:
-                log_probs[:, :EOS] = log_probs[:, EOS + 1 :] = -math.inf
+class Decoder(ABC):
+    """One run of a model's decoder over a batch."""
 
-            # Twice the beam, so that enough go on if every hypothesis also offers to end.
-            scores, parents, words = _best_continuations(log_probs, scores, 2 * beam)
-            ends = words == EOS
-            ending = (ends[:, :beam] & scores[:, :beam].isfinite()).nonzero(as_tuple=True)
-            closed = torch.cat([tokens[parents[ending], 1:], words[ending][:, None]], dim=1).cpu()
-            normalised = (scores[ending] / (step + 1) ** self.lenpen).tolist()
-            for sentence, output, score in zip(
-                sentences[ending[0]].tolist(), closed, normalised, strict=True
+    tags: np.ndarray  # given to it after its start symbol: [sentences, target slots]
+
+    @abstractmethod
+    def advance(self, step: Step, count: int) -> Offers: ...
+
+
+class Batch(ABC):
+    """Sentences that can be translated under any number of controls."""
+
+    @abstractmethod
+    def decoder(self, controls: np.ndarray) -> Decoder: ...
+
+    def search(
+        self, controls: np.ndarray, options: SearchOptions, limits: np.ndarray, bounds: Bounds | None = None
+    ) -> Hypotheses:
+        """`limits` are the most subwords before EOS. Under bounds, a sentence may get no hypothesis."""
+        return _search(self.decoder(controls), options, limits, bounds)
+
+
+class Backend(ABC):
+    max_source: int  # subwords before EOS
+    max_target: int
+    batch_size: int  # source tokens in a batch, for a beam of one
+    workers: int  # batches at a time
+
+    @abstractmethod
+    def open(self, sources: Sequence[Sequence[int]]) -> Batch:
+        """The sources have no EOS."""
+
+
+def padded(sources: Sequence[Sequence[int]]) -> np.ndarray:
+    tokens = np.full((len(sources), max(map(len, sources)) + 1), PAD)
+    for row, source in zip(tokens, sources, strict=True):
+        row[: len(source) + 1] = [*source, EOS]
+    return tokens
+
+
+def _search(
+    decoder: Decoder, options: SearchOptions, limits: np.ndarray, bounds: Bounds | None
+) -> Hypotheses:
+    beam, everything = options.beam, np.arange(len(limits))
+    step = Step(np.full(len(limits), EOS), everything, everything, np.ones_like(everything))
+    for tags in decoder.tags.T:
+        decoder.advance(step, 1)
+        step = step._replace(words=tags)  # in the place of the start symbol, which no output has
+
+    finished: Hypotheses = [[] for _ in limits]
+    places, best_finished = np.full(len(limits), beam), np.full(len(limits), -np.inf)
+    tokens, totals = np.empty((len(limits), 0), np.int64), np.zeros((len(limits), 1), np.float32)
+    characters = np.zeros(len(limits), np.int64)
+    for length in range(1, limits.max() + 2):
+        # Two more than the beam, so that enough go on beside EOS and padding.
+        offers = decoder.advance(step, beam + 2)
+        cells, owners, _ = step.grid(step.sentences)
+        own = step.sentences[owners]
+        log_probs, words = _allowed(offers, is_first=length == 1, is_last=length > limits[own])
+        scores = totals[:, -1:] + log_probs
+
+        # A finished hypothesis competes as if it went on at its own rate.
+        bar = np.maximum.reduceat(scores.max(1), cells[:, 0])
+        bar = np.maximum(bar, best_finished[step.sentences] * length**options.lenpen)
+        scores[scores < bar[owners, None] - options.margin] = -np.inf
+        if bounds:
+            grown = characters[:, None] + bounds.widths[words]
+            scores[grown > bounds.high[own, None]] = -np.inf
+            # Bounds must not end a sentence: the model has to prefer that to any word.
+            is_early = (grown < bounds.low[own, None]) | (words[:, :1] != EOS)
+            scores[(words == EOS) & is_early] = -np.inf
+
+        # Twice the beam, so that enough go on if every hypothesis also offers to end.
+        scores, parents, words = _best(scores, words, cells, step.sizes, 2 * beam)
+        is_live, ends = scores > -np.inf, words == EOS
+        rows, ranks = np.nonzero((is_live & ends)[:, :beam])
+        if len(rows):
+            closed = _extended(tokens, totals, parents[rows, ranks], words[rows, ranks], scores[rows, ranks])
+            normalised = scores[rows, ranks] / length**options.lenpen
+            for sentence, score, output, trail in zip(
+                step.sentences[rows].tolist(), normalised.tolist(), closed[0], np.diff(closed[1]), strict=True
             ):
                 if len(finished[sentence]) < beam:
-                    finished[sentence].append({"tokens": output, "score": score})
+                    finished[sentence].append({"tokens": output, "score": score, "positional_scores": trail})
+            np.subtract.at(places, step.sentences[rows], 1)
+            np.maximum.at(best_finished, step.sentences[rows], normalised)
 
-            rows = [row for row, sentence in enumerate(sentences.tolist()) if len(finished[sentence]) < beam]
-            if not rows:
-                break
-            going_on = ends.byte().argsort(dim=1, stable=True)[:, :beam]
-            scores, parents, words = (x.gather(1, going_on)[rows] for x in (scores, parents, words))
-            if len(rows) < len(sentences):
-                sentences, source = sentences[rows], source.select(sentences.new_tensor(rows))
-            history.parents = parents.flatten()
-            tokens = torch.cat([tokens[history.parents], words.view(-1, 1)], dim=1)
-        return [sorted(outputs, key=lambda output: -output["score"]) for outputs in finished]
+        going_on = is_live & ~ends & (places[step.sentences, None] > 0)
+        going_on &= going_on.cumsum(1) <= beam
+        sizes = going_on.sum(1)
+        if not sizes.any():
+            break
+        step = Step(words[going_on], parents[going_on], step.sentences[sizes > 0], sizes[sizes > 0])
+        tokens, totals = _extended(tokens, totals, step.parents, step.words, scores[going_on])
+        if bounds:
+            characters = characters[step.parents] + bounds.widths[step.words]
+    return [sorted(outputs, key=lambda output: -output["score"]) for outputs in finished]
 
 
-def _best_continuations(log_probs: Tensor, scores: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
-    """For each sentence, best first: new scores, the hypotheses continued, and the words added."""
-    sentences, width = scores.shape
-    size = log_probs.size(1)
-    # topk is slow and amax is fast. The best words lie in the blocks with the best maxima.
-    block = math.gcd(size, BLOCK) if size // BLOCK >= count else 1
-    blocks = log_probs.view(sentences, -1, block)
-    block_scores = scores.repeat_interleave(size // block, dim=1)
-    chosen = (blocks.amax(2) + block_scores).topk(count, sorted=False).indices[:, :, None]
-    candidates = blocks.take_along_dim(chosen, 1) + block_scores[:, :, None].take_along_dim(chosen, 1)
-    best, places = candidates.flatten(1).topk(count)
-    flat = chosen[:, :, 0].gather(1, places // block) * block + places % block
-    first_hypothesis = torch.arange(sentences, device=flat.device)[:, None] * width
-    return best, first_hypothesis + flat // size, flat % size
+def _allowed(offers: Offers, is_first: bool, is_last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    log_probs, words, ending = offers
+    log_probs[(words == PAD) | ((words == EOS) & is_first)] = -np.inf
+    if is_last.any():
+        log_probs[is_last], words[is_last] = -np.inf, EOS
+        log_probs[is_last, 0] = ending[is_last]
+    return log_probs, words
+
+
+def _best(
+    scores: np.ndarray, words: np.ndarray, cells: np.ndarray, sizes: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each sentence, best first: scores, the hypotheses continued, and the words added."""
+    table = scores[cells]
+    table[np.arange(cells.shape[1]) >= sizes[:, None]] = -np.inf
+    table = table.reshape(len(cells), -1)
+    chosen = np.argsort(-table, axis=1)[:, :count]
+    parents, ranks = cells[:, :1] + chosen // scores.shape[1], chosen % scores.shape[1]
+    return np.take_along_axis(table, chosen, 1), parents, words[np.minimum(parents, len(words) - 1), ranks]
+
+
+def _extended(
+    tokens: np.ndarray, totals: np.ndarray, parents: np.ndarray, words: np.ndarray, scores: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    return np.column_stack([tokens[parents], words]), np.column_stack([totals[parents], scores])

@@ -9,7 +9,7 @@ from pathlib import Path
 from data_prep.errors import InputError
 from data_prep.files import new_folder, write_versioned
 from fairseq_control import __version__
-from fairseq_control.decoding.beam import SearchOptions
+from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.evaluation import scope, transfer
 from fairseq_control.evaluation.bootstrap import RESAMPLES, Json
 from fairseq_control.evaluation.corpus import Corpus

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from data_prep.errors import InputError
 from data_prep.text import chunked
 from fairseq_control.controls import resolve
-from fairseq_control.decoding.beam import SearchOptions
+from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.dials import Dials, bucket_edges, bucket_of
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.judge import Lines, Rows
@@ -19,8 +19,8 @@ from fairseq_control.evaluation.plan import DEFAULT, STYLE
 from fairseq_control.request import Setting
 from fairseq_control.translator import Translator
 
-# Sentences between two steps of the progress bar.
-CHUNK = {"cpu": 256, "cuda": 4096}
+# Sentences between two steps of the progress bar, for each token of all workers' batches.
+CHUNK_SHARE = 0.1
 
 Input = tuple[tuple[str, Setting], ...]  # what the model is given for one sentence, with the oracle looked up
 
@@ -53,10 +53,11 @@ def translate(
     groups = defaultdict(list)
     for row in sorted(distinct, key=lambda row: len(corpus.sources[row])):
         groups[len(distinct[row])].append(row)
+    chunk = round(CHUNK_SHARE * translator.backend.batch_size * translator.backend.workers)
     total = sum(map(len, distinct.values()))
     with tqdm(desc=title, total=total, unit=" translations", mininterval=1) as progress:
         for count, group in groups.items():
-            for rows in chunked(group, CHUNK.get(translator.device.type, CHUNK["cpu"])):
+            for rows in chunked(group, chunk):
                 slots = list(zip(*(distinct[row] for row in rows), strict=True))
                 settings = [[dict(given) for given in slot] for slot in slots]
                 found = translator.search([corpus.sources[row] for row in rows], settings, options)

@@ -36,7 +36,7 @@ class Model:
         }
 
     def check_fits(self, corpus: Corpus) -> None:
-        limit = self.translator.model.encoder.max_positions() - 1
+        limit = self.translator.backend.max_source
         sources = self.translator.vocabulary.source.encode(corpus.sources)
         for line, source in zip(corpus.lines, sources, strict=True):
             if len(source) > limit:
@@ -48,7 +48,10 @@ class Model:
 def load_systems(arguments: Sequence[str], device: str | None) -> dict[str, list[Model]]:
     # Every model gets the same settings, whatever its training range: to show where it fails is the point.
     systems = {
-        name: [Model(path, Translator.load(path, device=device, allow_out_of_range=True)) for path in paths]
+        name: [
+            Model(path, Translator.load(path, device=device, exact=True, allow_out_of_range=True))
+            for path in paths
+        ]
         for name, paths in group_models(arguments).items()
     }
     first = next(iter(systems.values()))[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from fairseq_control.decoding.beam import SearchOptions
+from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.evaluation.bootstrap import Json, Scores, number
 from fairseq_control.evaluation.directions import Direction
 from fairseq_control.evaluation.plan import style_setting

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fairseq_control.decoding.beam import SearchOptions
+from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.evaluation.bootstrap import Json
 from fairseq_control.evaluation.corpus import even_sample
 from fairseq_control.evaluation.judge import Judge, Rows

@@ -1,16 +1,8 @@
 """The seam between attribute values and a model."""
 
-from typing import NamedTuple
-
 from torch import Tensor, nn
 
-
-class Slots(NamedTuple):
-    """How many extra positions a method fills in each sentence."""
-
-    source: int = 0  # before the source's words
-    memory: int = 0  # before the encoder's states, where only the decoder's attention sees them
-    target: int = 0  # after the decoder's start symbol
+from fairseq_control.control_inputs import Slots
 
 
 class ControlMethod(nn.Module):

@@ -4,8 +4,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from fairseq_control.dials import Dials, bucket_edges, bucket_of
-from fairseq_control.methods.base import ControlMethod, Slots
+from fairseq_control.control_inputs import slots_of, tag_count, tag_ids
+from fairseq_control.dials import Dials
+from fairseq_control.methods.base import ControlMethod
 
 
 class Tags(ControlMethod):
@@ -14,25 +15,16 @@ class Tags(ControlMethod):
     def __init__(self, dials: Dials, dim: int) -> None:
         super().__init__()
         self.dials = dials
-        count = len(dials.attributes)
-        variants = {"tag_src_block": Slots(memory=count), "tag_src_tgt": Slots(source=count, target=count)}
-        self.slots = variants.get(dials.method, Slots(source=count))
-        # Row 0 is the neutral tag, and a row for each bucket follows.
+        self.slots = slots_of(dials)
         self.tags = nn.ParameterDict(
-            {a.name: torch.randn(len(bucket_edges(a)) + 2, dim) * dim**-0.5 for a in dials.attributes}
+            {a.name: torch.randn(tag_count(a), dim) * dim**-0.5 for a in dials.attributes}
         )
 
     def forward(self, ids: Tensor) -> Tensor:
         return F.embedding(ids, torch.cat([self.tags[name] for name in self.dials.names]))
 
     def ids(self, controls: Tensor) -> Tensor:
-        """Each sentence's tags, numbered over all attributes: [batch, attributes]."""
-        columns, first = [], 0
-        for attribute, values in zip(self.dials.attributes, controls[:, :, 0].cpu().unbind(1), strict=True):
-            rows = torch.from_numpy(bucket_of(attribute, values.numpy())) + 1
-            columns.append(first + rows.masked_fill(values.isnan(), 0))
-            first += len(self.tags[attribute.name])
-        return torch.stack(columns, dim=1).to(controls.device)
+        return torch.from_numpy(tag_ids(self.dials, controls.cpu().numpy())).to(controls.device)
 
     def embed(self, controls: Tensor) -> Tensor:
         ids = self.ids(controls)

@@ -13,9 +13,9 @@ from fairseq.models.fairseq_encoder import FairseqEncoder
 from torch import Tensor
 
 from data_prep.errors import InputError
+from fairseq_control.control_inputs import Slots
 from fairseq_control.dials import Dials
 from fairseq_control.methods import ControlMethod, build_method
-from fairseq_control.methods.base import Slots
 from fairseq_control.methods.tags import WordsAndTags
 
 Encoded = dict[str, Any]

@@ -12,7 +12,8 @@ from data_prep.parallel import progress
 from data_prep.styles import NO_STYLE
 from data_prep.subwords import EOS
 from data_prep.text import chunked, read_pairs
-from fairseq_control import model_folder
+from fairseq_control.model_folder import torch_model
+from fairseq_control.stored_model import StoredModel
 from fairseq_control.styles.probing import style_evidence
 from fairseq_control.styles.rule import Evidence
 
@@ -23,7 +24,8 @@ def infer_styles(
     folder: Path, source: Path, target: Path, sign_guards: bool, device: str | None
 ) -> Iterator[str]:
     """A label for each line. τ is taken over the whole corpus, so no label depends on the order of lines."""
-    _, vocabulary, model = model_folder.load(folder)
+    stored = StoredModel.open(folder)
+    vocabulary, model = stored.vocabulary, torch_model(stored)
     style = model.dials.style
     if style is None:
         raise InputError(f"{folder} never learned styles: train it on data prepared with --style-train")

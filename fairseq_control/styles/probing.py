@@ -5,14 +5,14 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
-from fairseq.data.data_utils import collate_tokens
 from torch import Tensor
 
 from data_prep.styles import FIRST, SECOND
 from data_prep.subwords import EOS, PAD
 from fairseq_control.controls import controls_from_values
 from fairseq_control.data.batches import batch_for
-from fairseq_control.decoding.beam import BeamSearch, SearchOptions
+from fairseq_control.decoding.options import SearchOptions
+from fairseq_control.decoding.torch_backend import TorchBackend
 from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.styles.rule import Evidence
 from fairseq_control.training.loss import linear_log_probs
@@ -36,12 +36,12 @@ def style_evidence(model: ControlledModel, sources: Sequence[Tensor], targets: S
 
 def rewritten(model: ControlledModel, sources: Sequence[Tensor], styles: np.ndarray) -> list[list[int]]:
     """Each sentence in the given style, by greedy search, without EOS."""
-    controls = style_controls(model, styles)
-    tokens = collate_tokens(sources, PAD).to(controls.device)
+    backend, controls = TorchBackend(model), style_controls(model, styles).cpu().numpy()
+    limit = min(backend.max_target, 2 * max(map(len, sources)))  # a runaway would hold up the update
     with _probing(model):
-        search = BeamSearch(model, tokens, SearchOptions(beam=1))
-        search.max_length = min(search.max_length, 2 * tokens.size(1))  # a runaway would hold up the update
-        return [best["tokens"][:-1].tolist() for best, *_ in search(controls)]
+        batch = backend.open([source[:-1].tolist() for source in sources])
+        found = batch.search(controls, SearchOptions(beam=1), np.full(len(sources), limit))
+    return [best["tokens"][:-1].tolist() for best, *_ in found]
 
 
 def style_controls(model: ControlledModel, styles: np.ndarray) -> Tensor:

@@ -24,6 +24,9 @@ class ControlledTranslationConfig(TranslationConfig):
     transfer_share: Optional[float] = _flag(
         None, f"rewrites among the training pairs (default: {TRANSFER_SHARE} if the model has a style)"
     )
+    no_transfer_copies: bool = _flag(
+        False, "never ask for the style that a text has already, as in the paper"
+    )
     precision: Precision = field(
         default="auto",
         metadata={"help": "of training's matrix products; auto is bfloat16 where that is fast"},

@@ -16,7 +16,7 @@ from fairseq.tasks.translation import TranslationTask
 
 from data_prep.errors import InputError
 from data_prep.manifest import TRANSFER, Manifest, open_annotations
-from data_prep.subwords import Vocabulary
+from data_prep.subwords import EOS, PAD, Vocabulary
 from data_prep.words import bleu_tokenizer
 from fairseq_control.checkpoint import Provenance
 from fairseq_control.criterions.cross_entropy import ControlledCrossEntropy
@@ -25,11 +25,13 @@ from fairseq_control.criterions.synthetic import SyntheticSupervision
 from fairseq_control.data.controlled import ControlledDataset
 from fairseq_control.data.multitask import MultiTaskPairs
 from fairseq_control.data.packed import PackedDataset
-from fairseq_control.decoding.controlled import Hypotheses, blank_empty_sources, generate, shared_dials
+from fairseq_control.decoding.beam import Hypotheses
+from fairseq_control.decoding.controlled import generate, shared_dials
 from fairseq_control.dials import NO_DIALS, Dials
 from fairseq_control.request import Request, RequestParser, needs_references
 from fairseq_control.tasks import checks
 from fairseq_control.tasks.config import ControlledTranslationConfig
+from fairseq_control.tasks.generator import ExactGenerator
 from fairseq_control.tasks.interactive import NumberedDataset, SubwordCodec, unpack_line_numbers
 from fairseq_control.training.adam import fuse_adam
 from fairseq_control.training.hardware import has_fast_bfloat16, keep_freed_memory
@@ -116,7 +118,9 @@ class ControlledTranslationTask(TranslationTask):
             return
         if share:
             rewrites, styles = self._read(checks.REWRITES)
-            pairs, annotations = MultiTaskPairs(pairs, rewrites, share), np.concatenate([annotations, styles])
+            copies = self.vocabulary.joint and not self.cfg.no_transfer_copies
+            pairs = MultiTaskPairs(pairs, rewrites, share, copies)
+            annotations = np.concatenate([annotations, styles, *[styles] * copies])
         names = [attribute.name for attribute in self.attributes]
         wrap = (
             partial(PackedDataset, slots=self.model.slots) if training and self.packs else ControlledDataset
@@ -186,6 +190,8 @@ class ControlledTranslationTask(TranslationTask):
 
     def build_generator(self, models: list[Any], args: Any, **kwargs: Any) -> Any:
         self.requests = self._parse_requests(_dials_of(models))
+        if not (getattr(args, "print_alignment", None) or getattr(args, "retain_dropout", False)):
+            kwargs.setdefault("seq_gen_cls", ExactGenerator)
         return super().build_generator(models, args, **kwargs)
 
     def build_bpe(self, args: Any) -> Any:
@@ -210,7 +216,11 @@ class ControlledTranslationTask(TranslationTask):
         requests = [self.requests[line if self.cfg.attr_file else 0] for line in sample["id"].tolist()]
         is_scoring = isinstance(generator, SequenceScorer)
 
-        def search(controls: torch.Tensor) -> Hypotheses:
+        tokens = sample["net_input"]["src_tokens"]
+        sources = [[token for token in row if token not in (PAD, EOS)] for row in tokens.tolist()]
+
+        def search(values: np.ndarray) -> Hypotheses:
+            controls = torch.from_numpy(values).to(tokens.device)
             inputs = sample["net_input"] | ({} if dials is NO_DIALS else {"controls": controls})
             batch = sample | {"net_input": inputs}
             return TranslationTask.inference_step(self, generator, models, batch, *args, **kwargs)
@@ -226,10 +236,13 @@ class ControlledTranslationTask(TranslationTask):
             setting.value == "neutral" for request in requests for setting in request.values()
         ):
             raise InputError("length=neutral:F needs a translation, and --score-reference makes none")
-        tokens = sample["net_input"]["src_tokens"]
-        hypotheses = generate(search, tokens, dials, requests, oracle)
-        if not is_scoring:
-            blank_empty_sources(hypotheses, tokens)
+        hypotheses = generate(search, sources, dials, requests, oracle)
+        for source, outputs in zip(sources, hypotheses, strict=True):
+            # Given nothing, a model invents a sentence. An empty line should stay empty.
+            for output in () if source or is_scoring else outputs:
+                output.update(
+                    tokens=output["tokens"][-1:], positional_scores=torch.zeros(1), score=torch.zeros(())
+                )
         return hypotheses
 
     @property

@@ -1,7 +1,4 @@
-"""What the decoder's attention remembers between the steps of a search.
-
-Hypotheses lie in one flat batch, those of a sentence next to each other.
-"""
+"""What the decoder's attention remembers between the steps of a search."""
 
 from dataclasses import dataclass
 
@@ -25,6 +22,7 @@ class SourceCache(Layout):
     values: list[Tensor]
     allowed: Tensor  # [sentences, 1, 1, length]
     offsets: dict[int, Tensor]  # W_v·v by layer: [sentences, 1, dim]
+    grid: tuple[Tensor, ...] = ()  # of the present step: see `Step.grid`
 
     @classmethod
     def of(cls, decoder: TransformerDecoder, states: Tensor, padding: Tensor) -> "SourceCache":
@@ -46,10 +44,11 @@ class SourceCache(Layout):
 
     def attend(self, attention: ControlledAttention, query: Tensor, key: Tensor) -> Tensor:
         layer = attention.layer_index
-        queries = attention.split_heads(attention.q_proj(query).unflatten(0, (len(self.allowed), -1)))
+        cells, rows, columns = self.grid
+        queries = attention.split_heads(attention.q_proj(query)[cells])
         heads = F.scaled_dot_product_attention(queries, self.keys[layer], self.values[layer], self.allowed)
         output = heads.transpose(1, 2).flatten(2)  # [sentences, hypotheses, dim]
-        return (output + self.offsets[layer] if layer in self.offsets else output).flatten(0, 1)
+        return (output + self.offsets[layer] if layer in self.offsets else output)[rows, columns]
 
 
 class History(Layout):

@@ -1,0 +1,87 @@
+"""Whole-process time and memory of `translate`, beside CTranslate2 and stock fairseq on the same weights.
+
+CTranslate2 runs in int8, and gets the fastest of several settings. It needs `pip install ctranslate2`.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from ctranslate2.converters import FairseqConverter
+from sacrebleu import corpus_bleu
+
+from benchmarks.base_shape import write_base_shape
+from benchmarks.process import CONTROL, ROOT, measure
+from benchmarks.translation import translations
+from data_prep.hardware import cores
+from data_prep.text import read_lines
+from fairseq_control.bake import bake
+
+
+def compare(model: Path, prefix: Path, beam: int, batches: list[int], others: dict, work: Path) -> None:
+    source, output = prefix.with_name(prefix.name + ".en"), work / "output"
+    peer = [sys.executable, ROOT / "benchmarks/ctranslate2_peer.py", work / f"{model.name}.ct2"]
+    peer += [model / "sentencepiece.model", source, beam]
+    references = list(read_lines(prefix.with_name(prefix.name + ".de")))
+    layouts = [(size, cores()) for size in batches] if len(references) > 1 else [(512, 1), (512, cores())]
+    systems = {
+        "translate": [[*CONTROL, "translate", model, source, "--beam", beam]] * len(layouts),
+        "CTranslate2": [[*peer, *layout] for layout in layouts],
+        **{name: [command] for name, command in others.items()},
+    }
+    for name, commands in systems.items():
+        seconds, peak = min(measure(command, output) for command in commands)
+        bleu = corpus_bleu(translations(output, name), [references]).score
+        print(
+            f"{model.name:<7}{len(references):>6}{beam:>5}  {name:<18}{seconds:>8.2f}{peak:>9.0f}{bleu:>7.2f}",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path, help="the folder that tatoeba.sh left, for English to German")
+    parser.add_argument("test", type=Path, metavar="PREFIX", help="its test set")
+    parser.add_argument("more", type=Path, nargs="*", metavar="PREFIX", help="other text")
+    parser.add_argument(
+        "--batches", type=int, nargs="+", default=[512, 2048], help="CTranslate2's, in tokens"
+    )
+    args = parser.parse_args()
+    small, test = args.run.resolve() / "model", args.test.resolve()
+
+    with tempfile.TemporaryDirectory() as name:
+        work = Path(name)
+        write_base_shape(small, work / "base")
+        for model in (small, work / "base"):
+            data = bake(model, "", plain := work / f"{model.name}.pt", False)
+            FairseqConverter(str(plain), str(data)).convert(
+                str(plain.with_suffix(".ct2")), quantization="int8"
+            )
+        for lang in ("en", "de"):
+            (work / f"one.{lang}").write_text(list(read_lines(Path(f"{test}.{lang}")))[-1] + "\n", "utf-8")
+        stock = ["fairseq-generate", args.run.resolve() / "data", "--path", work / "model.pt", "--beam", 4]
+        # The plugin is there only so that fairseq can load a checkpoint.
+        stock += [
+            "--user-dir",
+            ROOT / "fairseq_control",
+            "--batch-size",
+            128,
+            "--post-process",
+            "sentencepiece",
+        ]
+        exact = [*CONTROL, "translate", small, f"{test}.en", "--beam", 4, "--exact"]
+
+        print(f"{'shape':<7}{'lines':>6}{'beam':>5}  {'':<18}{'seconds':>8}{'peak MB':>9}{'BLEU':>7}")
+        cases = [(small, x) for x in (work / "one", test, *map(Path.resolve, args.more))] + [
+            (work / "base", test)
+        ]
+        for model, prefix in cases:
+            for beam in (4, 1):
+                is_main = (model, prefix, beam) == (small, test, 4)
+                others = {"translate --exact": exact, "fairseq-generate": stock} if is_main else {}
+                compare(model, prefix, beam, args.batches, others, work)
+
+
+if __name__ == "__main__":
+    main()

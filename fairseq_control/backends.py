@@ -1,0 +1,46 @@
+"""Choosing what computes a stored model."""
+
+import os
+from pathlib import Path
+
+from data_prep.hardware import cores
+from fairseq_control.decoding.beam import Backend
+from fairseq_control.runtime.backend import OnnxBackend
+from fairseq_control.runtime.weights import Weights, is_supported
+from fairseq_control.stored_model import StoredModel
+
+GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and either under WSL
+
+
+def load_backend(stored: StoredModel, device: str | None, exact: bool, threads: int | None) -> Backend:
+    device = device or ("cuda" if _has_gpu() else "cpu")
+    architecture = stored.config.architecture
+    if device == "cpu" and is_supported(architecture, arrays := stored.weights()):
+        try:
+            weights = Weights(architecture, stored.dials, arrays)
+            if [len(weights.source_words), len(weights.output)] != [
+                len(x.symbols) for x in stored.vocabulary
+            ]:
+                raise stored.misfit()
+            return OnnxBackend(weights, not exact, threads or cores())
+        except (KeyError, TypeError, ValueError):
+            raise stored.misfit() from None
+
+    import torch
+
+    from fairseq_control.decoding.torch_backend import TorchBackend
+    from fairseq_control.model_folder import torch_model
+
+    if threads:
+        torch.set_num_threads(threads)
+    model = torch_model(stored).to(device)
+    return TorchBackend(model if exact or device == "cpu" else model.half())
+
+
+def _has_gpu() -> bool:
+    """Asks torch, which is slow to import, only if there is a driver."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") == "" or not any(Path(path).exists() for path in GPU_DRIVERS):
+        return False
+    import torch
+
+    return torch.cuda.is_available()

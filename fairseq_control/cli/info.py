@@ -1,0 +1,34 @@
+"""Show a model's languages, and what its dials accept."""
+
+import argparse
+import json
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a folder made by export")
+    parser.add_argument("--json", action="store_true", help="for programs")
+
+
+def run(args: argparse.Namespace) -> None:
+    from fairseq_control.request import RequestParser
+    from fairseq_control.stored_model import StoredModel
+
+    stored = StoredModel.open(args.model)
+    config, dials = stored.config, stored.dials
+    attributes = {x.name: RequestParser(dials).describe(x) for x in dials.attributes}
+    facts = {"source_lang": config.source_lang, "target_lang": config.target_lang, "kind": config.kind}
+    if args.json:
+        print(json.dumps({**facts, "method": dials.method, "attributes": attributes}, ensure_ascii=False))
+        return
+    method = f"control method {dials.method}" if attributes else "no dials"
+    print(f"{config.source_lang} to {config.target_lang}: {config.kind}, {method}")
+    for name, found in attributes.items():
+        levels = ", ".join(
+            f"{level} ({count:,} sentences)" for level, count in found.pop("levels", {}).items()
+        )
+        ranges = [
+            f"{key} " + " to ".join(f"{x:.3g}" for x in (value if isinstance(value, tuple) else [value]))
+            for key, value in found.items()
+        ]
+        print(f"  {name}: " + "; ".join(filter(None, [levels, *ranges])))

@@ -1,0 +1,37 @@
+"""What a search is told."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from data_prep.errors import InputError
+
+MAX_BEAM = 100
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    """The defaults are fairseq's."""
+
+    beam: int = 5
+    lenpen: float = 1.0
+    margin: float = math.inf  # a hypothesis is dropped once its log-probability is this far behind
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.beam, int) and 1 <= self.beam <= MAX_BEAM):
+            raise InputError(f"the beam must be a whole number from 1 to {MAX_BEAM}")
+        if not abs(self.lenpen) <= 10:
+            raise InputError("the length penalty must be from -10 to 10")
+
+
+class Bounds(NamedTuple):
+    """How many characters each sentence's translation may have."""
+
+    widths: np.ndarray  # of each subword
+    low: np.ndarray
+    high: np.ndarray
+
+    def of(self, rows: list[int]) -> "Bounds":
+        return Bounds(self.widths, self.low[rows], self.high[rows])

@@ -1,0 +1,42 @@
+"""One input text: its sentences' drafts, and how they make a translation."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fairseq_control.decoding.drafts import Candidate, Draft
+from fairseq_control.text.budget import Budget
+
+
+class Translation(NamedTuple):
+    text: str
+    score: float  # natural log-probability over length ** lenpen; for several sentences, their mean
+    problem: str | None = None  # it misses its budget, or the model did not end it
+
+
+@dataclass
+class Passage:
+    separators: list[str]  # one before each sentence
+    drafts: list[Draft]
+    budget: Budget | None
+
+    def joined(self, chosen: Sequence[Candidate]) -> Translation:
+        text = "".join([separator + x.text for separator, x in zip(self.separators, chosen, strict=True)])
+        problem = self.budget.problem(text) if self.budget else None
+        if cut := [x.subwords for x in chosen if x.is_cut]:
+            problem = f"the model did not end a sentence, and was stopped after {cut[0]} subwords"
+        return Translation(text, sum([x.score for x in chosen]) / len(chosen), problem)
+
+    def best(self, count: int) -> list[Translation]:
+        if count == 1:
+            return [self.joined([draft.candidates[0] for draft in self.drafts])]
+        choices: list[tuple[float, tuple[Candidate, ...]]] = [(0, ())]
+        for draft in self.drafts:
+            pairs = [
+                (score + x.score, chosen, x) for score, chosen in choices for x in draft.candidates[:count]
+            ]
+            choices = [
+                (score, (*chosen, x)) for score, chosen, x in heapq.nlargest(count, pairs, key=lambda x: x[0])
+            ]
+        return [self.joined(chosen) for _, chosen in choices]

@@ -1,0 +1,106 @@
+"""The search on the model's own layers: on GPUs, during training, and for any architecture."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fairseq_control import compat  # noqa: F401
+
+# isort: split
+from fairseq.sequence_generator import SequenceGenerator
+
+from data_prep.subwords import EOS, PAD
+from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, Offers, Step, padded
+from fairseq_control.decoding.options import Bounds, SearchOptions
+from fairseq_control.decoding.torch_caches import History, SourceCache
+from fairseq_control.models.controlled import ControlledModel, Encoded
+from fairseq_control.models.encoder_decoder import TransformerDecoder
+from fairseq_control.training.hardware import keep_freed_memory
+
+BLOCK = 64
+
+
+class TorchBackend(Backend):
+    workers = 1  # torch has threads of its own
+
+    def __init__(self, model: ControlledModel) -> None:
+        self.model, self.device = model, next(model.parameters()).device
+        self.max_source, self.max_target = (limit - 1 for limit in model.max_positions())
+        # Small enough for a CPU's cache, or large enough to fill a GPU.
+        self.batch_size = 100_000 if self.device.type == "cuda" else 4000
+        keep_freed_memory()
+
+    def open(self, sources: Sequence[Sequence[int]]) -> Batch:
+        batch = TorchBatch if self.model.takes_layouts else PlainBatch
+        return batch(self.model, torch.from_numpy(padded(sources)).to(self.device))
+
+
+class TorchBatch(Batch):
+    def __init__(self, model: ControlledModel, tokens: Tensor) -> None:
+        self.model, self.tokens = model, tokens
+        self._encoded: Encoded | None = None
+        self._source: SourceCache | None = None
+
+    @torch.inference_mode()
+    def decoder(self, controls: np.ndarray) -> Decoder:
+        model, given = self.model, torch.from_numpy(controls).to(self.tokens.device)
+        if self._encoded is None or model.slots.source:
+            self._encoded = model.encoder.encode(self.tokens, given)
+        encoded = model.encoder.steer(self._encoded, given)
+        if self._source is None or any(model.slots):
+            states, padding = encoded["encoder_out"][0].transpose(0, 1), encoded["encoder_padding_mask"][0]
+            self._source = SourceCache.of(model.decoder, states, padding)
+        source = self._source.shifted(model.decoder, encoded["shifts"])
+        return TorchDecoder(model.decoder, source, model.decoder.tag_tokens(encoded["target_tags"]))
+
+
+class PlainBatch(TorchBatch):
+    """For a model without layouts, fairseq's own search. It knows no margin and no bounds."""
+
+    def search(
+        self, controls: np.ndarray, options: SearchOptions, limits: np.ndarray, bounds: Bounds | None = None
+    ) -> Hypotheses:
+        dictionary, given = self.model.decoder.dictionary, torch.from_numpy(controls).to(self.tokens.device)
+        beam = min(options.beam, (len(dictionary) - 2) // 2)
+        plain = SequenceGenerator(
+            [self.model], dictionary, beam, max_len_b=int(limits.max()), len_penalty=options.lenpen
+        )
+        inputs = {"src_tokens": self.tokens, "src_lengths": self.tokens.ne(PAD).sum(1), "controls": given}
+        return plain({"net_input": inputs})
+
+
+class TorchDecoder(Decoder):
+    def __init__(self, layers: TransformerDecoder, source: SourceCache, tags: Tensor) -> None:
+        self.layers, self.source, self.tags = layers, source, tags.cpu().numpy()
+        self.history, self.position, self.held = History(), 0, np.arange(len(tags))
+
+    @torch.inference_mode()
+    def advance(self, step: Step, count: int) -> Offers:
+        """Indices go to the device first, and offers come back last. Nothing between waits for it."""
+
+        def moved(array: np.ndarray) -> Tensor:
+            return torch.from_numpy(array).to(self.source.allowed.device)
+
+        words, self.history.parents = moved(step.words), moved(step.parents)
+        grid = tuple(map(moved, step.grid(step.sentences)))
+        if len(step.sentences) < len(self.held):
+            self.source = self.source.select(moved(np.searchsorted(self.held, step.sentences)))
+            self.held = step.sentences
+        logits = self.layers.step(words, self.position, replace(self.source, grid=grid), self.history)
+        self.position += 1
+        log_probs = logits.log_softmax(1, torch.float32)
+        return Offers(*(x.cpu().numpy() for x in (*_top(log_probs, count), log_probs[:, EOS])))
+
+
+def _top(log_probs: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """topk is slow and amax is fast. The best words lie in the blocks with the best maxima."""
+    size = log_probs.size(1)
+    block = math.gcd(size, BLOCK) if size // BLOCK >= count else 1
+    blocks = log_probs.unflatten(1, (-1, block))
+    chosen = blocks.amax(2).topk(min(count, size), sorted=False).indices
+    best, places = blocks.take_along_dim(chosen[:, :, None], 1).flatten(1).topk(min(count, size))
+    return best, chosen.gather(1, places // block) * block + places % block

@@ -1,0 +1,138 @@
+"""fairseq's Transformer as two graphs: the encoder, and one step of the decoder."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from onnxruntime import InferenceSession
+
+from data_prep.subwords import EOS
+from fairseq_control.runtime.graph import Graph, Value
+from fairseq_control.runtime.weights import ACTIVATIONS, Weights
+
+# Seven bits. Without VNNI, x86 adds two products of bytes in 16 bits, which eight would overflow.
+LARGEST_WEIGHT = 63
+
+
+class Side:
+    """The parts that the encoder and the decoder have in common."""
+
+    def __init__(self, name: str, weights: Weights, is_quantised: bool) -> None:
+        self.name, self.weights, self.is_quantised, self.graph = name, weights, is_quantised, Graph()
+        self.heads = weights.architecture[f"{name}_attention_heads"]
+
+    def stack(self, *attentions: Callable[[Value, str], Value]) -> Value:
+        """From the input "x" through all layers, each with these attentions before its feed-forward block."""
+        x = self.norm(self.graph.input("x"), f"{self.name}.layernorm_embedding")
+        for layer in self.weights.layers(self.name):
+            for name, attend in zip(("self_attn", "encoder_attn"), attentions, strict=False):
+                x = self.residual(
+                    x, f"{layer}.{name}_layer_norm", partial(self.attention, attend, f"{layer}.{name}")
+                )
+            x = self.residual(x, f"{layer}.final_layer_norm", partial(self.feed_forward, layer))
+        return self.norm(x, f"{self.name}.layer_norm")
+
+    def residual(self, x: Value, norm: str, block: Callable[[Value], Value]) -> Value:
+        if self.weights.architecture[f"{self.name}_normalize_before"]:
+            return self.graph("Add", x, block(self.norm(x, norm)))
+        return self.norm(self.graph("Add", x, block(x)), norm)
+
+    def attention(self, attend: Callable[[Value, str], Value], name: str, x: Value) -> Value:
+        return self.linear(attend(x, name), [f"{name}.out_proj"])[0]
+
+    def feed_forward(self, layer: str, x: Value) -> Value:
+        activation = ACTIVATIONS[self.weights.architecture["activation_fn"]]
+        hidden = self.graph(activation, *self.linear(x, [f"{layer}.fc1"]))
+        return self.linear(hidden, [f"{layer}.fc2"], is_signed=activation != "Relu")[0]
+
+    def norm(self, x: Value, name: str) -> Value:
+        arrays = self.weights.arrays
+        if f"{name}.weight" not in arrays:
+            return x
+        return self.graph("LayerNormalization", x, arrays[f"{name}.weight"], arrays[f"{name}.bias"])
+
+    def linear(self, x: Value, names: Sequence[str], is_signed: bool = True) -> list[Value]:
+        arrays = self.weights.arrays
+        products = self.products(x, [arrays[f"{name}.weight"] for name in names], is_signed)
+        return [self.graph("Add", y, arrays[f"{name}.bias"]) for y, name in zip(products, names, strict=True)]
+
+    def products(self, x: Value, matrices: Sequence[np.ndarray], is_signed: bool = True) -> list[Value]:
+        graph = self.graph
+        if not self.is_quantised:
+            return [graph("FusedMatMul", x, matrix, transB=1) for matrix in matrices]
+        # Each token has a scale of its own, so that its neighbours in the batch change nothing.
+        peak = graph("Max", graph("ReduceMax", graph("Abs", x) if is_signed else x, [-1]), np.float32(1e-6))
+        unit, zero = (np.float32(1 / 127), np.uint8(128)) if is_signed else (np.float32(1 / 255), np.uint8(0))
+        x = graph("QuantizeLinear", graph("Div", x, peak), unit, zero)
+        products = []
+        for matrix in matrices:
+            units = np.maximum(np.maximum(matrix.max(1), -matrix.min(1)), 1e-9) / LARGEST_WEIGHT
+            whole = np.rint(matrix / units[:, None]).astype(np.int8).T
+            products.append(graph("Mul", graph("MatMulIntegerToFloat", x, whole, unit, units, zero), peak))
+        return products
+
+
+def encoder_session(weights: Weights, is_quantised: bool) -> InferenceSession:
+    """From "x" and "is_word" to each decoder layer's cross-attention keys and values."""
+    side = Side("encoder", weights, is_quantised)
+    graph = side.graph
+    is_word = graph.input("is_word", "int32")
+
+    def attend(x: Value, name: str) -> Value:
+        projections = side.linear(x, [f"{name}.{kind}_proj" for kind in "qkv"])
+        return graph(
+            "MultiHeadAttention", *projections, "", is_word, num_heads=side.heads, mask_filter_value=-1e30
+        )
+
+    names = [f"{layer}.encoder_attn.{kind}_proj" for layer in weights.layers("decoder") for kind in "kv"]
+    shape = [0, 0, weights.architecture["decoder_attention_heads"], -1]
+    # Keys are [sentences, heads, head dim, length], and values [sentences, heads, length, head dim].
+    orders = ([0, 2, 3, 1], [0, 2, 1, 3])
+    memory = side.linear(side.stack(attend), names)
+    return graph.session(
+        [graph("Transpose", graph("Reshape", x, shape), perm=orders[i % 2]) for i, x in enumerate(memory)]
+    )
+
+
+def step_session(weights: Weights, is_quantised: bool) -> InferenceSession:
+    """From each hypothesis's last word to its offers, and to that word's keys and values in each layer.
+
+    `backend.OnnxDecoder` makes the inputs. Indices address tensors with a row for each token and head.
+    """
+    side = Side("decoder", weights, is_quantised)
+    graph, width = side.graph, weights.dim // side.heads
+    ancestors, spread, collect = (graph.input(name, "int64") for name in ("ancestors", "spread", "collect"))
+    mask, scale = graph.input("mask"), width**-0.5
+    new: list[Value] = []
+    past, memory = (
+        iter([graph.input(f"{x}{i}") for i in range(2 * len(weights.layers("decoder")))])
+        for x in ("past", "memory")
+    )
+
+    def attend_to_self(x: Value, name: str) -> Value:
+        projections = side.linear(x, [f"{name}.{kind}_proj" for kind in "qkv"])
+        query, key, value = (graph("Reshape", y, [0, side.heads, 1, width]) for y in projections)
+        new.extend([key, value])
+        # The new word is scored apart from the old ones, which saves copying these to join it.
+        old = graph("FusedMatMul", query, graph("Gather", next(past), ancestors), transB=1)
+        scores = graph("Concat", old, graph("ReduceSum", graph("Mul", query, key), [3]), axis=3)
+        shares = graph("Softmax", graph("Mul", scores, np.float32(scale)))
+        of_old, of_new = graph("Slice", shares, [0], [-1], [3]), graph("Gather", shares, [-1], axis=3)
+        heads = graph(
+            "Add",
+            graph("MatMul", of_old, graph("Gather", next(past), ancestors)),
+            graph("Mul", of_new, value),
+        )
+        return graph("Reshape", heads, [0, -1])
+
+    def attend_to_source(x: Value, name: str) -> Value:
+        queries = graph("Gather", graph("Reshape", *side.linear(x, [f"{name}.q_proj"]), [-1, width]), spread)
+        scores = graph("Add", graph("FusedMatMul", queries, next(memory), alpha=scale), mask)
+        heads = graph("Reshape", graph("MatMul", graph("Softmax", scores), next(memory)), [-1, width])
+        return graph("Reshape", graph("Gather", heads, collect), [0, -1])
+
+    log_probs = graph(
+        "LogSoftmax", *side.products(side.stack(attend_to_self, attend_to_source), [weights.output])
+    )
+    best = graph.several(2, "TopK", log_probs, graph.input("count", "int64"))
+    return graph.session([*best, graph("Gather", log_probs, EOS, axis=1), *new])

@@ -1,0 +1,54 @@
+"""Reading a model folder: settings, subwords and weights. Nothing in it is code."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from data_prep.errors import InputError
+from data_prep.files import read_versioned
+from data_prep.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION
+from data_prep.subwords import Vocabulary
+from fairseq_control.dials import Dials
+
+WEIGHTS_FILE = "model.safetensors"
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    source_lang: str
+    target_lang: str
+    architecture: dict[str, Any]
+    dials: dict[str, Any]
+    kind: str = "transformer"
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    folder: Path
+    config: ModelConfig
+    dials: Dials
+    vocabulary: Vocabulary
+
+    @classmethod
+    def open(cls, folder: Path) -> "StoredModel":
+        if not (folder / MODEL_FILE).is_file():
+            raise InputError(
+                f"{folder} is not a model folder; make one with `fairseq-control export CKPT --out MODEL`"
+            )
+        with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
+            config = ModelConfig(**fields)
+            return cls(folder, config, Dials.from_json(json.dumps(config.dials)), Vocabulary.load(folder))
+
+    def weights(self) -> dict[str, np.ndarray]:
+        try:
+            return load_file(self.folder / WEIGHTS_FILE)
+        except (SafetensorError, OSError) as error:
+            raise InputError(f"cannot read {self.folder / WEIGHTS_FILE}: {error}") from None
+
+    def misfit(self) -> InputError:
+        return InputError(f"{self.folder / WEIGHTS_FILE} does not belong to the other files in {self.folder}")

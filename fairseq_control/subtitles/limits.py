@@ -1,0 +1,33 @@
+"""How much text a cue may hold."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from data_prep.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Markup does not count. In the reading speed, a line break counts as one character."""
+
+    cps: float = 17
+    line_chars: int = 42
+    max_lines: int = 2
+
+    def __post_init__(self) -> None:
+        if not (0 < self.cps < math.inf and self.line_chars >= 1 and 1 <= self.max_lines <= 10):
+            raise InputError("the characters a second and a line must be above 0, and the lines from 1 to 10")
+
+    def readable(self, milliseconds: int) -> int:
+        return max(0, math.floor(self.cps * milliseconds / 1000))
+
+    def problem(self, lines: Sequence[str], milliseconds: int) -> str | None:
+        size, longest, found = len("\n".join(lines)), max(map(len, lines), default=0), []
+        if size > self.readable(milliseconds):
+            found.append(f"{size} characters for {self.readable(milliseconds)} in {milliseconds / 1000:g} s")
+        if longest > self.line_chars:
+            found.append(f"a line of {longest} for {self.line_chars}")
+        if len(lines) > self.max_lines:
+            found.append(f"{len(lines)} lines for {self.max_lines}")
+        return ", ".join(found) or None

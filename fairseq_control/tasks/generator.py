@@ -1,0 +1,41 @@
+"""fairseq's generator, which hands over to the plugin's search wherever that gives the same output."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from fairseq.search import BeamSearch
+from fairseq.sequence_generator import SequenceGenerator
+
+from fairseq_control.decoding.beam import Hypotheses
+from fairseq_control.decoding.options import MAX_BEAM, SearchOptions
+from fairseq_control.decoding.torch_backend import TorchBatch
+
+
+class ExactGenerator(SequenceGenerator):
+    def generate(self, models: list[Any], sample: dict[str, Any], **kwargs: Any) -> Hypotheses:
+        if any(value is not None for value in kwargs.values()) or not self._covers(models):
+            return super().generate(models, sample, **kwargs)
+        tokens, controls = (sample["net_input"][name] for name in ("src_tokens", "controls"))
+        limit = min(int(self.max_len_a * tokens.size(1) + self.max_len_b), self.max_len - 1)
+        options = SearchOptions(self.beam_size, self.len_penalty)
+        found = TorchBatch(models[0], tokens).search(
+            controls.cpu().numpy(), options, np.full(len(tokens), limit)
+        )
+        return [
+            [{key: torch.tensor(x) for key, x in output.items()} | {"alignment": None} for output in outputs]
+            for outputs in found
+        ]
+
+    def _covers(self, models: list[Any]) -> bool:
+        return (
+            len(models) == 1
+            and getattr(models[0], "takes_layouts", False)
+            and type(self.search) is BeamSearch
+            and self.beam_size <= min(MAX_BEAM, self.vocab_size // 2 - 1)
+            and abs(self.len_penalty) <= 10
+            and self.normalize_scores
+            and (self.min_len, self.unk_penalty, self.temperature) == (1, 0, 1)
+            and self.repeat_ngram_blocker is None
+            and self.lm_model is None
+        )

@@ -1,0 +1,1 @@
+"""What is done to text around the model: splitting, protecting and counting."""

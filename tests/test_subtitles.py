@@ -1,0 +1,160 @@
+"""SRT and WebVTT."""
+
+import re
+
+import pytest
+from helpers import control, read, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fairseq_control import InputError, Translator
+
+srt = pytest.importorskip("srt")
+pytest.importorskip("webvtt")
+
+from fairseq_control.subtitles.breaks import split, wrap  # noqa: E402
+from fairseq_control.subtitles.limits import Limits  # noqa: E402
+from fairseq_control.subtitles.translation import translate_subtitles  # noqa: E402
+
+YOU, WE = "You need Anna's bike tomorrow.", "We rent Tom's boat soon."
+ROOMY = Limits(line_chars=80)
+
+
+@pytest.fixture(scope="module")
+def translator(toy_model):
+    return Translator.load(toy_model)
+
+
+def film(*texts):
+    return "".join(
+        f"{7 + n}\n00:{n:02}:00,000 --> 00:{n:02}:59,500\n{text}\n\n" for n, text in enumerate(texts)
+    )
+
+
+def contents(result):
+    return [cue.content for cue in srt.parse(result.text)]
+
+
+def test_only_the_words_change(translator):
+    you, we = translator.translate([YOU, WE])
+    forms = ["{{\\an8}}<i>{0}</i>", "- {0}\n- {1}", "<b>-{1}</b>\n-TOM: {0}", "♪ {1} ♪", "♪♪", "{0} {1}"]
+    result = translate_subtitles(
+        translator, film(*(x.format(YOU, WE) for x in forms)), limits=Limits(line_chars=200)
+    )
+    assert result == (film(*(x.format(you, we) for x in forms)), len(forms), [])
+
+
+def test_webvtt_keeps_its_blocks_and_settings(translator):
+    form = (
+        "WEBVTT - a film\n\nSTYLE\n::cue {{color: red}}\n\nNOTE We rent a boat.\n\n"
+        "intro\n00:00:01.000 --> 00:00:09.500 align:start\n<v Ann>{0}</v>\n<v Bob>{1} &lt;&amp;\n"
+    )
+    result = translate_subtitles(
+        translator,
+        form.format(YOU, YOU),
+        format="vtt",
+        limits=ROOMY,
+        speakers={"bob": "politeness=informal", "Ann": "politeness=polite"},
+    )
+    assert result.text == form.format(*translator.translate([YOU, YOU], politeness=["polite", "informal"]))
+
+
+def test_markup_inside_a_sentence_stays_around_words(translator):
+    (text,) = contents(translate_subtitles(translator, film("We rent <i>Tom's boat</i> soon."), limits=ROOMY))
+    assert re.sub("</?i>", "", text) == translator.translate(WE) and re.search(r" <i>\w.*\w</i>\W", text)
+
+
+@pytest.mark.parametrize(("end", "start"), [("", ""), ("...", "...")])
+def test_a_sentence_that_spans_cues_is_translated_whole(translator, end, start):
+    first, second, third = contents(
+        translate_subtitles(
+            translator, film(f"You need Anna's{end}", f"{start}bike tomorrow.", WE), limits=ROOMY
+        )
+    )
+    assert first.endswith(end) and second.startswith(start)
+    assert [f"{first.removesuffix(end)} {second.removeprefix(start)}", third] == translator.translate(
+        [YOU, WE]
+    )
+
+
+def test_the_register_holds_unless_a_cue_or_speaker_has_its_own(translator, toy_model, tmp_path):
+    file = write(tmp_path / "Film.SRT", [film(YOU, YOU, f"TOM: {YOU}", YOU)])
+    flags = ["--cue", "8-8:politeness=informal", "--speaker", "Tom:politeness=informal", "--line-chars", 80]
+    lines = control("translate", toy_model, file, "--attr-weights", "politeness=polite,length=1.2", *flags)
+    polite, informal = translator.translate([YOU, YOU], politeness=["polite", "informal"], length=1.2)
+    assert lines[2::4] == [polite, informal, f"TOM: {informal}", polite]
+
+
+def test_cues_are_rephrased_to_fit_and_the_rest_are_listed(translator, toy_corpus):
+    text, limits = film(*read(toy_corpus / "test.en")[:40]), Limits(cps=0.75, line_chars=26)
+    free, fitted = (
+        translate_subtitles(translator, text, "length=1.3", limits=limits, fit=x) for x in (False, True)
+    )
+    assert len(fitted.problems) < len(free.problems) - 10
+    for number, (before, after) in enumerate(zip(contents(free), contents(fitted), strict=True), start=7):
+        fits = len(after) <= 44 and max(map(len, after.split("\n"))) <= 26 and after.count("\n") < 2
+        assert fits != any(problem.startswith(f"cue {number}:") for problem in fitted.problems)
+        assert before == after or any(problem.startswith(f"cue {number}:") for problem in free.problems)
+
+
+def test_lines_break_at_sensible_places():
+    assert wrap("Ich weiß es nicht, aber ich kann ihn morgen fragen.", 42, 2) == [
+        "Ich weiß es nicht,",
+        "aber ich kann ihn morgen fragen.",
+    ]
+    assert wrap("Er wartet schon lange mit dem großen Koffer hier", 42, 2)[0].endswith("lange")
+    assert wrap("私は昨日、友達と映画を見に行きました。", 14, 2) == [
+        "私は昨日、",
+        "友達と映画を見に行きました。",
+    ]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.text("ab,.", min_size=1, max_size=9), min_size=1, max_size=12), st.integers(5, 40))
+def test_a_split_loses_nothing_and_fits_if_it_can(words, width):
+    pieces = split(" ".join(words), [width, width])
+    assert " ".join(pieces).split() == words
+    if any(max(len(" ".join(words[:n])), len(" ".join(words[n:]))) <= width for n in range(1, len(words))):
+        assert max(map(len, pieces)) <= width
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(["<i>", "</i>", "- ", "We ", "rent", "...", ". ", "TOM: ", "♪", "\nboat"]),
+            max_size=6,
+        ),
+        max_size=4,
+    )
+)
+def test_any_cues_keep_their_times(translator, cues):
+    text = film(*("".join(parts).strip() for parts in cues))
+    result = translate_subtitles(translator, text, beam=1, fit=False)
+    assert [(x.index, x.start, x.end) for x in srt.parse(result.text)] == [
+        (x.index, x.start, x.end) for x in srt.parse(text)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (film(WE, WE).replace("00:01:00", "00:0x:00"), {}, "line [56]"),
+        ("Just text.", {}, "line 1: this is not a cue"),
+        (film(WE), {"format": "vtt"}, "not WebVTT"),
+        ("WEBVTT\n\n00:0x.000 --> 00:04.000\nLost.", {"format": "vtt"}, "line 3: cannot read a cue's times"),
+        (film(WE), {"cues": {1: "length=1"}}, "no cue 1"),
+        (film(WE), {"speakers": {"Tom": "length=1"}}, "no cue has the speaker"),
+        (film("boat " * 500), {}, "more than 2,000"),
+    ],
+    ids=range(7),
+)
+def test_bad_input_is_named(translator, text, options, message):
+    with pytest.raises(InputError, match=message):
+        translate_subtitles(translator, text, **options)
+
+
+def test_options_that_would_do_nothing_are_refused(toy_model, tmp_path):
+    for name, flags in (("a.srt", ["--max-chars", 9]), ("a.txt", ["--cps", 0])):
+        with pytest.raises(SystemExit, match=f"{flags[0]} is for"):
+            control("translate", toy_model, write(tmp_path / name, [film(WE)]), *flags)

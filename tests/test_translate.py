@@ -1,0 +1,207 @@
+"""Paragraphs, protected text, budgets and the forms of input and output."""
+
+import json
+import re
+import subprocess
+import sys
+from unittest import mock
+
+import numpy as np
+import pytest
+from helpers import ROOT, control, read, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fairseq_control import InputError, TranslationWarning, Translator
+from fairseq_control.decoding.fitting import Fitter, is_faithful
+from fairseq_control.decoding.searcher import Searcher
+from fairseq_control.evaluation.compliance import complies
+from fairseq_control.text.marks import put_marks, take_marks
+
+
+@pytest.fixture(scope="module")
+def translator(toy_model):
+    return Translator.load(toy_model)
+
+
+@pytest.fixture(scope="module")
+def sources(toy_corpus):
+    return read(toy_corpus / "test.en")
+
+
+def test_paragraphs_are_translated_by_sentence(translator, sources):
+    a, b, c = translator.translate(sources[:3], length=1.1)
+    assert translator.translate("{}  {}\n\n{}".format(*sources), length=1.1) == f"{a} {b}\n\n{c}"
+    (found,), firsts = translator.nbest(" ".join(sources[:2]), 3), translator.nbest(sources[:2], 3)
+    assert found[0].text == f"{firsts[0][0].text} {firsts[1][0].text}"
+    assert len({x.text for x in found}) == 3 and found == sorted(found, key=lambda x: -x.score)
+
+
+def test_unknown_characters_and_terms_come_through(translator):
+    plain = translator.translate("We rent Tom's boat soon.", monotonicity=0.05)
+    assert "Toms" in plain
+    for source, keep, expected in [
+        ("👍🏽 We rent Tom's boat soon. 😀", (), f"👍🏽 {plain} 😀"),
+        ("We rent Łucja's boat soon.", (), plain.replace("Tom", "Łucja")),
+        ("We rent my car's boat soon.", "my car", plain.replace("Tom", "my car")),
+        ("1️⃣ 2027 ♞", (), "1️⃣ 2027 ♞"),
+    ]:
+        assert translator.translate(source, keep=keep, monotonicity=0.05) == expected
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(["We", "rent", "boat", "Tom", "25", ".", "Łódź", "東京", "🙂", "a\\b", "C++", "]^"])
+    )
+)
+def test_nothing_protected_is_ever_lost(translator, words):
+    ((best,),) = translator.nbest(" ".join(words), 1, keep=["boat", "C++"], beam=2)
+    assert all(
+        best.text.count(x) >= words.count(x) for x in {"boat", "Łódź", "東京", "🙂", "a\\b", "C++", "]^"}
+    )
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text("ab *#.", max_size=20), st.text("cd ,", max_size=20))
+def test_marks_keep_their_order_and_change_no_word(source, translation):
+    bare, marks = take_marks(source, re.compile("[*#]+"))
+    result = put_marks(translation, marks)
+    assert not set(bare) & set("*#")
+    assert re.findall("[*#]", result) == re.findall("[*#]", source)
+    assert re.findall("[cd]+", result) == re.findall("[cd]+", translation)
+
+
+def test_several_settings_in_one_call(translator, toy_model, toy_corpus, sources):
+    expected = [translator.translate(sources, politeness="polite"), translator.translate(sources, length=1.2)]
+    assert translator.variants(sources, [{"politeness": "polite"}, "length=1.2"]) == expected
+    flags = ["--attr-weights", "politeness=polite", "--attr-weights", "length=1.2"]
+    assert control("translate", toy_model, toy_corpus / "test.en", *flags) == list(
+        map("\t".join, zip(*expected, strict=True))
+    )
+
+
+def test_a_budget_rephrases_only_what_does_not_fit(translator, sources, toy_corpus):
+    free = translator.translate(sources, length=1.3)
+    limit = int(np.median(list(map(len, free))))
+    found = [best for (best,) in translator.nbest(sources, 1, length=1.3, max_chars=limit)]
+    assert all(x.text == text for x, text in zip(found, free, strict=True) if len(text) <= limit)
+    assert all((len(x.text) > limit) == bool(x.problem) for x in found)
+    assert np.mean([not x.problem for x in found]) > 0.95
+    # Whole sentences: each has the noun of the free one, which may come last.
+    assert all(
+        x.text.endswith(".") and re.search(r"\w+s (\w+)", y)[1] in x.text
+        for x, y in zip(found, free, strict=True)
+    )
+
+    with mock.patch.object(Fitter, "_round"):
+        assert (
+            np.mean(
+                [not best.problem for (best,) in translator.nbest(sources, 1, length=1.3, max_chars=limit)]
+            )
+            < 0.9
+        )
+
+
+def test_a_paragraph_shares_its_budget(translator, sources):
+    paragraph = " ".join(sources[:3])
+    limit = len(translator.translate(paragraph, length=1.3)) - 15
+    fitted = translator.translate(paragraph, length=1.3, max_chars=limit)
+    assert len(fitted) <= limit and fitted.count(".") == 3
+
+
+def test_isometric_output(translator, sources):
+    found = [best for (best,) in translator.nbest(sources, 1, isometric=True)]
+    fits = list(map(complies, sources, (x.text for x in found)))
+    assert fits == [not x.problem for x in found]
+    assert np.mean(fits) > np.mean(list(map(complies, sources, translator.translate(sources)))) + 0.1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ich habe keine 3 Hunde.", True),
+        ("Ich habe leider keine drei.", False),  # cut
+        ("Ich habe drei Hunde.", False),
+        ("Ich habe keine Hunde.", False),
+        ("Ich habe keine drei Hunde?", False),
+        ("Keine keine drei Hunde.", False),
+        ("Keine 3.", False),
+    ],
+)
+def test_what_counts_as_faithful(text, expected):
+    assert is_faithful(text, "Ich habe leider keine drei Hunde.", "de") == expected
+
+
+def test_what_cannot_fit_or_end_is_reported(translator, toy_model, sources, tmp_path, capsys):
+    lines = control("translate", toy_model, write(tmp_path / "in", ["", sources[0]]), "--max-chars", 5)
+    assert lines[1].endswith(".") and len(lines[1]) <= len(translator.translate(sources[0]))
+    assert capsys.readouterr().err == f"line 2: does not fit: {len(lines[1])} characters for 5\n"
+    with pytest.warns(TranslationWarning, match="text 2: does not fit"):
+        translator.translate(sources[:2], max_chars=[None, 5])
+    with (
+        mock.patch.object(Searcher, "limit", return_value=2),
+        pytest.warns(TranslationWarning, match="stopped after 2"),
+    ):
+        translator.translate(sources[0])
+    for options in ({"max_chars": 0}, {"max_chars": "9"}, {"max_chars": 9, "isometric": True}):
+        with pytest.raises(InputError, match="max_chars"):
+            translator.translate(sources[0], **options)
+
+
+def test_json_lines(translator, toy_model, tmp_path):
+    text = "You need Anna's bike tomorrow."
+    rows = [
+        {"text": text, "id": 7},
+        {"text": text, "politeness": "informal", "length": 1.2},
+        {"text": text, "max_chars": 3},
+    ]
+    file = write(tmp_path / "in.jsonl", [*map(json.dumps, rows), ""])
+    first, second, third, blank = map(
+        json.loads, control("translate", toy_model, file, "--attr-weights", "politeness=polite")
+    )
+    assert (first["id"], first["text"]) == (7, translator.translate(text, politeness="polite"))
+    assert second["text"] == translator.translate(text, politeness="informal", length=1.2)
+    assert "does not fit" in third["problem"] and blank["text"] == ""
+    (line,) = control("translate", toy_model, write(tmp_path / "in", [text]), "--nbest", 3)
+    assert [x["text"] for x in json.loads(line)["nbest"]] == [x.text for x in translator.nbest(text, 3)[0]]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("We go.", "not valid JSON"),
+        ("[" * 100_000, "not valid JSON"),
+        ('{"text": "\\ud800"}', "not valid JSON"),
+        ('["We go."]', "expected an object"),
+        ('{"text": "We go.", "colour": 1}', "unknown attribute 'colour'"),
+        ('{"text": "We go.", "max_chars": 1.5}', "max_chars must be"),
+    ],
+    ids=range(6),
+)
+def test_bad_json_lines_are_named(toy_model, tmp_path, line, message):
+    with pytest.raises(SystemExit, match=f"in.jsonl, line 2: {message}"):
+        control("translate", toy_model, write(tmp_path / "in.jsonl", ['{"text": ""}', line]))
+
+
+def test_a_pipe_is_answered_line_by_line(translator, toy_model, sources):
+    command = [sys.executable, "-m", "fairseq_control", "translate", toy_model]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", cwd=ROOT
+    ) as process:
+        for source in sources[:2]:
+            print(source, file=process.stdin, flush=True)
+            assert process.stdout.readline() == translator.translate(source) + "\n"
+
+
+def test_info_shows_what_is_accepted(translator, toy_model):
+    low, high = translator.attributes["length"]["accepted"]
+    translator.translate(["We go."] * 2, length=[low, high])
+    with pytest.raises(InputError, match="far outside"):
+        translator.translate("We go.", length=high + 0.01)
+    text = "\n".join(control("info", toy_model))
+    assert f"accepted {low:.3g} to {high:.3g}" in text and "informal (" in text
+    assert json.loads(*control("info", toy_model, "--json"))["attributes"]["length"]["accepted"] == [
+        low,
+        high,
+    ]
