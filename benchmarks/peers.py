@@ -33,10 +33,8 @@ def compare(model: Path, prefix: Path, beam: int, batches: list[int], others: di
     for name, commands in systems.items():
         seconds, peak = min(measure(command, output) for command in commands)
         bleu = corpus_bleu(translations(output, name), [references]).score
-        print(
-            f"{model.name:<7}{len(references):>6}{beam:>5}  {name:<18}{seconds:>8.2f}{peak:>9.0f}{bleu:>7.2f}",
-            flush=True,
-        )
+        case = f"{model.name:<7}{len(references):>6}{beam:>5}"
+        print(f"{case}  {name:<18}{seconds:>8.2f}{peak:>9.0f}{bleu:>7.2f}", flush=True)
 
 
 def main() -> None:

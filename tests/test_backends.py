@@ -71,7 +71,7 @@ def test_both_backends_give_the_same_logits(toy_data, tmp_path, flags):
 
 
 def test_other_architectures_get_torch(toy_data, tmp_path):
-    stored = random_model(toy_data, tmp_path, "--scale-fc")
+    stored = random_model(toy_data, tmp_path, "--activation-fn", "tanh")
     assert isinstance(load_backend(stored, "cpu", False, None), TorchBackend)
 
 

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 import sacrebleu
 from helpers import control, read, train, write
+from onnxruntime import InferenceSession
 
 from fairseq_control import Translator
 from fairseq_control.decoding.options import SearchOptions

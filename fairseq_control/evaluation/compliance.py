@@ -5,4 +5,4 @@ from fairseq_control.text.budget import Budget
 
 def complies(source: str, output: str) -> bool:
     budget = Budget.isometric(source)
-    return budget is None or budget.problem(output.strip()) is None
+    return budget is None or budget.problem(output) is None

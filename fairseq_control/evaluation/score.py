@@ -12,7 +12,7 @@ from fairseq_control.evaluation import changes
 from fairseq_control.evaluation import length as lengths
 from fairseq_control.evaluation import monotonicity as order
 from fairseq_control.evaluation.bootstrap import Json, Scores, number, percent, ratio, share_counts
-from fairseq_control.evaluation.compliance import characters, complies
+from fairseq_control.evaluation.compliance import complies
 from fairseq_control.evaluation.contractions import agreement, has_contraction
 from fairseq_control.evaluation.corpus import read_parallel
 from fairseq_control.evaluation.directions import read_directions
@@ -22,6 +22,7 @@ from fairseq_control.evaluation.matched import matched_accuracy
 from fairseq_control.evaluation.politeness import accuracy, registers
 from fairseq_control.evaluation.quality import Metric
 from fairseq_control.evaluation.survival import Survival
+from fairseq_control.text.budget import characters
 
 UNKNOWN = "unknown"
 

@@ -62,12 +62,12 @@ class WebVtt:
             raise InputError(f"{name} is not WebVTT, which begins with WEBVTT: {error}") from None
         self.cues = [
             Cue(x.identifier or str(place), _milliseconds(x.start_time), _milliseconds(x.end_time), x.lines)
-            for place, x in enumerate(self._document, start=1)
+            for place, x in enumerate(self._document.captions, start=1)
         ]
         _check_timings(text, len(self.cues), r"(?:\d+:)?[0-5]?\d:[0-5]?\d\.\d{1,3}", name)
 
     def with_lines(self, lines: Sequence[list[str]]) -> str:
-        for caption, own in zip(self._document, lines, strict=True):
+        for caption, own in zip(self._document.captions, lines, strict=True):
             caption.lines = own
         return self._document.content.rstrip("\n") + "\n"
 

@@ -11,6 +11,10 @@ SHORT_SOURCE = 10  # characters
 TOLERANCE = 10  # percent
 
 
+def characters(line: str) -> int:
+    return len(line.strip().replace(" ", ""))
+
+
 @dataclass(frozen=True)
 class Budget:
     low: int
@@ -19,7 +23,7 @@ class Budget:
 
     @classmethod
     def isometric(cls, source: str) -> "Budget | None":
-        size = len(source.strip().replace(" ", ""))
+        size = characters(source)
         slack = size * TOLERANCE // 100
         return cls(size - slack, size + slack, False) if size > SHORT_SOURCE else None
 
@@ -37,7 +41,7 @@ class Budget:
         return cls(0, min(int(max_chars), 2**31), True)
 
     def size(self, text: str) -> int:
-        return len(text) if self.counts_spaces else len(text) - text.count(" ")
+        return len(text) if self.counts_spaces else characters(text)
 
     def miss(self, size: int) -> int:
         """How far a size is outside."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 # Where a mark may go. Japanese and Chinese have no spaces, and take one after punctuation.
@@ -22,7 +23,10 @@ def take_marks(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Mark]]:
         seen, start = seen + _size(text[start : match.start()]), match.end()
         before, after = text[: match.start()][-1:], text[start : start + 1]
         marks.append(Mark(match[0], seen / max(total, 1), before.isspace(), after.isspace()))
-    return " ".join(pattern.sub("", text).split()), marks
+    pieces = pattern.split(text)
+    # A mark may be all that is between two words.
+    spaced = (" " * (x[-1:].isalnum() and y[:1].isalnum()) + y for x, y in pairwise(["", *pieces]))
+    return " ".join("".join(spaced).split()), marks
 
 
 def put_marks(text: str, marks: Sequence[Mark]) -> str:

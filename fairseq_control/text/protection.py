@@ -13,6 +13,7 @@ from data_prep.subwords import Subwords, normalise
 from fairseq_control.text.marks import Mark, put_marks, take_marks
 
 NAMES = ("Tom", "John", "Mary", "Bob", "Alice", "Paul", "Peter", "Anna")
+JOINERS = ("Po", "Pc", "Sm")  # Unicode's categories
 NUMBERS = ("25", "18", "30", "50", "40", "15", "60", "80")
 # Letters that run into words. In scripts without spaces, any character may end a term.
 LETTER = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
@@ -46,6 +47,8 @@ class Protection:
     def disguises(self, sentence: str) -> Iterator[Disguise]:
         """The best first. The last cannot fail."""
         text = normalise(sentence)
+        if "’" in text and "’" not in self.known:
+            text = re.sub(r"(?<=\w)’(?=\w)", "'", text)
         unknown = set(text) - self.known
         listed = self.listed.findall(text) if self.listed else []
         if not unknown and not listed:
@@ -54,6 +57,11 @@ class Protection:
         letters = "".join(x for x in unknown if x.isalnum())
         words = re.findall(rf"(?:{LETTER}|[{letters}\u0300-\u036f])+", text) if letters else []
         terms = [*listed, *(word for word in words if not set(letters).isdisjoint(word))]
+        # An address or a name like AT&T is one term, if the model cannot read what holds it together.
+        joiners = re.escape("".join(x for x in unknown if unicodedata.category(x) in JOINERS))
+        if joiners:
+            chunks = (x.strip(".,;:!?()\"'") for x in text.split())
+            terms += [x for x in chunks if re.search(rf"{LETTER}[{joiners}]+{LETTER}", x) and x.isascii()]
         pattern = _whole_words(terms) if terms else re.compile("(?!)")
         # A keycap emoji begins with a digit that the model knows.
         others = re.escape("".join(x for x in unknown if not x.isalnum()))
