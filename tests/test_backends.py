@@ -12,6 +12,7 @@ from fairseq_control import Translator
 from fairseq_control.backends import load_backend
 from fairseq_control.controls import controls_from_values
 from fairseq_control.decoding.beam import Step
+from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.decoding.torch_backend import TorchBackend
 from fairseq_control.model_folder import torch_model
 from fairseq_control.runtime.backend import OnnxBackend
@@ -53,9 +54,9 @@ def log_probs(backend, size):
     ]
     found = []
     for step in steps:
-        offers = decoder.advance(Step(*map(np.array, step)), size)
+        offers = decoder.advance(Step(*map(np.array, step)), size, np.array([[1, 9], [0, 2]]))
         found.append(np.take_along_axis(offers.log_probs, offers.words.argsort(1), 1))
-        np.testing.assert_array_equal(offers.ending, found[-1][:, 2])
+        np.testing.assert_array_equal(offers.asked, found[-1][[1, 0], [9, 2]])
     return np.concatenate(found)
 
 
@@ -68,6 +69,21 @@ def test_both_backends_give_the_same_logits(toy_data, tmp_path, flags):
         backend = load_backend(stored, "cpu", exact, 1)
         assert isinstance(backend, OnnxBackend)
         np.testing.assert_allclose(log_probs(backend, size), expected, atol=tolerance)
+
+
+@pytest.mark.parametrize("arch", ["tag_transformer_small", "additive_lstm"])
+def test_scoring_a_translation_gives_the_scores_of_its_search(toy_data, tmp_path, arch):
+    checkpoint = train(toy_data, tmp_path, "--control-method", "tag_src_tgt", "--max-tokens", 64, arch=arch)
+    control("export", checkpoint, "--out", tmp_path / "model")
+    batch = load_backend(StoredModel.open(tmp_path / "model"), "cpu", True, None).open(
+        [[5, 6, 7], [8], [9, 10]]
+    )
+    controls = controls_from_values(np.ones((3, 3)))
+    found = batch.search(controls, SearchOptions(4), np.array([5, 3, 4]))
+    found[1] = []
+    scores = batch.score(controls, [[x["tokens"].tolist() for x in own] for own in found])
+    expected = [x["positional_scores"] for own in found for x in own]
+    np.testing.assert_allclose(np.concatenate(scores[0] + scores[2]), np.concatenate(expected), atol=1e-4)
 
 
 def test_other_architectures_get_torch(toy_data, tmp_path):

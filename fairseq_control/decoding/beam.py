@@ -6,6 +6,7 @@ other, and a sentence has only as many as are worth going on with.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class Offers(NamedTuple):
 
     log_probs: np.ndarray
     words: np.ndarray
-    ending: np.ndarray  # the log-probability of EOS
+    asked: np.ndarray  # the log-probabilities that were asked for
 
 
 class Decoder(ABC):
@@ -48,7 +49,8 @@ class Decoder(ABC):
     tags: np.ndarray  # given to it after its start symbol: [sentences, target slots]
 
     @abstractmethod
-    def advance(self, step: Step, count: int) -> Offers: ...
+    def advance(self, step: Step, count: int, asked: np.ndarray) -> Offers:
+        """`asked` has rows of a hypothesis and a word."""
 
 
 class Batch(ABC):
@@ -62,6 +64,24 @@ class Batch(ABC):
     ) -> Hypotheses:
         """`limits` are the most subwords before EOS. Under bounds, a sentence may get no hypothesis."""
         return _search(self.decoder(controls), options, limits, bounds)
+
+    def score(self, controls: np.ndarray, targets: Sequence[Sequence[list[int]]]) -> list[list[np.ndarray]]:
+        """The log-probability of each token of each sentence's targets. A common beginning is computed once."""
+        decoder = self.decoder(controls)
+        step, found = _first_step(decoder), {}
+        nodes = {(sentence,): sentence for sentence in range(len(targets))}
+        paths = [(sentence, *target) for sentence, own in enumerate(targets) for target in own]
+        for length in range(2, max(map(len, paths), default=0) + 1):
+            children = sorted({path[:length] for path in paths if len(path) >= length})
+            asked = np.array([(nodes[child[:-1]], child[-1]) for child in children])
+            found.update(zip(children, decoder.advance(step, 1, asked).asked.tolist(), strict=True))
+            going_on = asked[:, 1] != EOS
+            nodes = {child: index for index, child in enumerate(compress(children, going_on))}
+            step = Step(*asked[going_on].T[::-1], *np.unique([node[0] for node in nodes], return_counts=True))
+        return [
+            [np.array([found[(sentence, *target[: n + 1])] for n in range(len(target))]) for target in own]
+            for sentence, own in enumerate(targets)
+        ]
 
 
 class Backend(ABC):
@@ -85,19 +105,14 @@ def padded(sources: Sequence[Sequence[int]]) -> np.ndarray:
 def _search(
     decoder: Decoder, options: SearchOptions, limits: np.ndarray, bounds: Bounds | None
 ) -> Hypotheses:
-    beam, everything = options.beam, np.arange(len(limits))
-    step = Step(np.full(len(limits), EOS), everything, everything, np.ones_like(everything))
-    for tags in decoder.tags.T:
-        decoder.advance(step, 1)
-        step = step._replace(words=tags)  # in the place of the start symbol, which no output has
-
+    beam, step = options.beam, _first_step(decoder)
     finished: Hypotheses = [[] for _ in limits]
     places, best_finished = np.full(len(limits), beam), np.full(len(limits), -np.inf)
     tokens, totals = np.empty((len(limits), 0), np.int64), np.zeros((len(limits), 1), np.float32)
     characters = np.zeros(len(limits), np.int64)
     for length in range(1, limits.max() + 2):
         # Two more than the beam, so that enough go on beside EOS and padding.
-        offers = decoder.advance(step, beam + 2)
+        offers = decoder.advance(step, beam + 2, _endings(step))
         cells, owners, _ = step.grid(step.sentences)
         own = step.sentences[owners]
         log_probs, words = _allowed(offers, is_first=length == 1, is_last=length > limits[own])
@@ -139,6 +154,19 @@ def _search(
         if bounds:
             characters = characters[step.parents] + bounds.widths[step.words]
     return [sorted(outputs, key=lambda output: -output["score"]) for outputs in finished]
+
+
+def _first_step(decoder: Decoder) -> Step:
+    everything = np.arange(len(decoder.tags))
+    step = Step(np.full_like(everything, EOS), everything, everything, np.ones_like(everything))
+    for tags in decoder.tags.T:
+        decoder.advance(step, 1, _endings(step))
+        step = step._replace(words=tags)  # in the place of the start symbol, which no output has
+    return step
+
+
+def _endings(step: Step) -> np.ndarray:
+    return np.column_stack([np.arange(len(step.words)), np.full_like(step.words, EOS)])
 
 
 def _allowed(offers: Offers, is_first: bool, is_last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

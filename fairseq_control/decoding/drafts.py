@@ -1,14 +1,17 @@
 """Sentences and their translations, as text."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
 
 from data_prep.errors import InputError
 from data_prep.subwords import Vocabulary
 from fairseq_control.decoding.options import Bounds, SearchOptions
 from fairseq_control.decoding.searcher import Searcher
-from fairseq_control.request import Request
+from fairseq_control.request import Request, Setting
 from fairseq_control.text.protection import Disguise, Protection, has_words
 
 
@@ -17,6 +20,7 @@ class Candidate(NamedTuple):
     score: float
     subwords: int  # as the model wrote it, without EOS
     is_cut: bool = False  # the model would have gone on
+    log_probs: np.ndarray = np.zeros(1)  # of each subword and EOS
 
 
 @dataclass
@@ -73,7 +77,10 @@ class Drafter:
         options: SearchOptions,
         bounds: Bounds | None,
     ) -> list[list[Candidate]]:
-        (found,) = self.searcher([draft.source for draft in drafts], [requests], options, bounds)
+        """Other translations. Their `log_probs` are under the drafts' requests, but without a length."""
+        free = Setting(math.nan) if self.searcher.dials.has_neutral else None
+        judge = [x.request | {"length": free} if free else x.request for x in drafts]
+        (found,) = self.searcher([draft.source for draft in drafts], [requests], options, bounds, judge)
         return list(map(self._candidates, drafts, found))
 
     def _encode(self, texts: Sequence[str], lines: Sequence[int]) -> list[list[int]]:
@@ -90,5 +97,8 @@ class Drafter:
         for output in outputs:
             tokens = output["tokens"][:-1].tolist()
             if (text := draft.disguise.undo(self.vocabulary.target.decode(tokens))) is not None:
-                found.append(Candidate(text, float(output["score"]), len(tokens), len(tokens) >= limit))
+                log_probs = output.get("judged", output["positional_scores"])
+                found.append(
+                    Candidate(text, float(output["score"]), len(tokens), len(tokens) >= limit, log_probs)
+                )
         return found

@@ -1,7 +1,8 @@
 """Rephrasing translations until they fit their budgets.
 
 Each round asks the length dial for more than the one before, in a search that spends its beam only on
-what can still fit. Whatever looks cut off, or has lost a fact of the free translation, is set aside.
+what can still fit. The model then judges the results with no length asked for. Whatever looks cut off,
+or has lost a fact of the free translation, is set aside.
 """
 
 import re
@@ -20,12 +21,14 @@ from fairseq_control.text.budget import Budget
 from fairseq_control.text.facts import facts_of
 
 # For each round: how far the dial overshoots, the least beam, and the margin.
-ROUNDS = [(1.0, 4, 3.0), (1.15, 8, 4.0), (1.35, 12, 5.0), (1.6, 16, 6.0)]
+ROUNDS = [(0.95, 4, 2.5), (1.05, 8, 3.5), (1.15, 16, 6.0), (1.4, 16, 7.0)]
+REWARD = 0.3  # for each character, against the probability's taste for saying less
+MOST_SURPRISE = 4.5  # of a sentence's last subword and EOS, as a negative log-probability
 # Shorter than this share of the free translation, or longer than its inverse, a sentence says something else.
 LEAST_SHARE = 0.5
 MOST_TOTALS = 200  # kept while combining the sentences of a paragraph
 
-Option = tuple[float, Candidate]  # after its cost: the round that found it, less its score
+Option = tuple[float, Candidate]  # after its cost: how unlikely it is when no length is asked for
 
 
 @dataclass
@@ -56,7 +59,8 @@ class Misfit:
                     if size not in grown or so_far + cost < grown[size][0]:
                         grown[size] = so_far + cost, (chain, candidate)
             totals = {size: grown[size] for size in sorted(grown)[:: 1 + len(grown) // MOST_TOTALS]}
-        chain, chosen = totals[min(totals, key=lambda x: (self.budget.miss(x), totals[x][0]))][1], []
+        _, chain = totals[min(totals, key=lambda x: (self.budget.miss(x), totals[x][0]))]
+        chosen = []
         while chain:
             chain, candidate = chain
             chosen.append(candidate)
@@ -71,31 +75,20 @@ class Fitter:
     def __call__(self, passages: Sequence[Passage], options: SearchOptions) -> list[Translation]:
         """For passages whose free translation does not fit."""
         misfits = [
-            Misfit(
-                x, x.budget, [[(-draft.candidates[0].score - 1, draft.candidates[0])] for draft in x.drafts]
-            )
-            for x in passages
-            if x.budget
+            Misfit(x, x.budget, [[_option(y.candidates[0])] for y in x.drafts]) for x in passages if x.budget
         ]
-        for misfit in misfits:
-            for draft, own in zip(misfit.passage.drafts, misfit.options, strict=True):
-                self._offer(own, draft.candidates[1:], 0)
         left = misfits
-        for number, (overshoot, beam, margin) in enumerate(ROUNDS, start=1):
+        for overshoot, beam, margin in ROUNDS:
+            self._round(left, overshoot, replace(options, beam=max(beam, options.beam), margin=margin))
             left = [misfit for misfit in left if misfit.best().problem]
-            self._round(
-                left, number, overshoot, replace(options, beam=max(beam, options.beam), margin=margin)
-            )
         # What cannot fit should at least come close, and bounds would hide that.
-        left = [misfit for misfit in left if misfit.best().problem]
         for overshoot, beam, margin in ROUNDS[:2]:
-            self._round(left, len(ROUNDS) + 1, overshoot, replace(options, beam=beam, margin=margin), False)
+            self._round(left, overshoot, replace(options, beam=beam, margin=margin), is_bounded=False)
         return [misfit.best() for misfit in misfits]
 
     def _round(
         self,
         misfits: list[Misfit],
-        number: int,
         overshoot: float,
         options: SearchOptions,
         is_bounded: bool = True,
@@ -113,15 +106,15 @@ class Fitter:
             for (misfit, i), found in zip(
                 places, self.drafter.redraft(drafts, requests, options, bounds), strict=True
             ):
-                self._offer(misfit.options[i], found, number)
+                free = misfit.options[i][0][1]
+                misfit.options[i] += [_option(x) for x in found if _stands_for(x, free, self.lang)]
 
     def _request(self, misfit: Misfit, draft: Draft, overshoot: float) -> Request:
         dial = next((x for x in self.drafter.searcher.dials.attributes if x.name == "length"), None)
         if dial is None:
             return draft.request
         budget, size = misfit.budget, max(1, sum(misfit.free_sizes))
-        aim = (budget.low + budget.high) / 2 if budget.low else budget.high
-        factor = (aim - misfit.between) / size
+        factor = np.clip(size, budget.low - misfit.between, budget.high - misfit.between) / size
         factor = np.clip(
             factor / overshoot if factor < 1 else factor * overshoot, LEAST_SHARE, 1 / LEAST_SHARE
         )
@@ -138,12 +131,6 @@ class Fitter:
         fixed += sum(len(mark.text) for mark in disguise.marks) - budget.counts_spaces  # the first subword's
         return budget.low - fixed - others / LEAST_SHARE, budget.high - fixed - others * LEAST_SHARE
 
-    def _offer(self, own: list[Option], candidates: Sequence[Candidate], number: int) -> None:
-        free = own[0][1].text
-        own += [
-            (number - x.score, x) for x in candidates if not x.is_cut and is_faithful(x.text, free, self.lang)
-        ]
-
     @cached_property
     def _widths(self) -> dict[bool, np.ndarray]:
         pieces = ["" if x in SPECIALS else x for x in self.drafter.vocabulary.target.symbols]
@@ -151,6 +138,16 @@ class Fitter:
             True: np.array([len(piece) for piece in pieces]),
             False: np.array([len(piece.replace(WORD_START, "")) for piece in pieces]),
         }
+
+
+def _option(candidate: Candidate) -> Option:
+    return -float(candidate.log_probs.sum()) - REWARD * len(candidate.text), candidate
+
+
+def _stands_for(candidate: Candidate, free: Candidate, lang: str) -> bool:
+    """Under a short length, a model may end a sentence too soon. Without one, that ending surprises it."""
+    is_whole = not candidate.is_cut and candidate.log_probs[-2:].sum() > -MOST_SURPRISE
+    return bool(is_whole) and is_faithful(candidate.text, free.text, lang)
 
 
 def is_faithful(text: str, free: str, lang: str) -> bool:

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from data_prep.errors import InputError
+from fairseq_control.controls import resolve
 from fairseq_control.decoding.beam import Backend, Hypotheses
 from fairseq_control.decoding.controlled import generate
 from fairseq_control.decoding.options import Bounds, SearchOptions
@@ -30,23 +32,29 @@ class Searcher:
         settings: Sequence[Sequence[Request]],
         options: SearchOptions,
         bounds: Bounds | None = None,
+        judge: Sequence[Request] = (),
     ) -> list[Hypotheses]:
         """Results for each setting, which has a request for each sentence. An empty source gets none.
 
-        An additive model encodes each sentence once, however many settings there are.
+        An additive model encodes each sentence once, however many settings there are. With `judge`, each
+        hypothesis also gets "judged": the log-probabilities of its tokens under those requests.
         """
         results: list[Hypotheses] = [[[] for _ in sources] for _ in settings]
 
         def translate(rows: list[int]) -> None:
             chosen = [sources[row] for row in rows]
             limits, own_bounds = np.array(list(map(self.limit, chosen))), bounds and bounds.of(rows)
-            search = partial(
-                self.backend.open(chosen).search, options=options, limits=limits, bounds=own_bounds
-            )
+            batch = self.backend.open(chosen)
+            search = partial(batch.search, options=options, limits=limits, bounds=own_bounds)
             for requests, result in zip(settings, results, strict=True):
                 found = generate(search, chosen, self.dials, [requests[row] for row in rows], _no_oracle)
                 for row, outputs in zip(rows, found, strict=True):
                     result[row] = outputs
+                if judge:
+                    controls = resolve(self.dials, [judge[row] for row in rows], _no_oracle, _no_oracle)
+                    scores = batch.score(controls, [[x["tokens"].tolist() for x in own] for own in found])
+                    for output, own in zip(chain(*found), chain(*scores), strict=True):
+                        output["judged"] = own
 
         batches = list(self._batches(sources, options))
         if min(len(batches), self.backend.workers) <= 1:
@@ -70,5 +78,5 @@ class Searcher:
             start += count
 
 
-def _no_oracle(name: str) -> np.ndarray:
+def _no_oracle(_: object) -> np.ndarray:
     raise InputError("oracle needs references: give --references FILE, or references= in Python")

@@ -13,7 +13,7 @@ from fairseq_control import compat  # noqa: F401
 # isort: split
 from fairseq.sequence_generator import SequenceGenerator
 
-from data_prep.subwords import EOS, PAD
+from data_prep.subwords import PAD
 from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, Offers, Step, padded
 from fairseq_control.decoding.options import Bounds, SearchOptions
 from fairseq_control.decoding.torch_caches import History, SourceCache
@@ -72,6 +72,20 @@ class PlainBatch(TorchBatch):
         inputs = {"src_tokens": self.tokens, "src_lengths": self.tokens.ne(PAD).sum(1), "controls": given}
         return plain({"net_input": inputs})
 
+    @torch.inference_mode()
+    def score(self, controls: np.ndarray, targets: Sequence[Sequence[list[int]]]) -> list[list[np.ndarray]]:
+        found = []
+        for source, given, own in zip(self.tokens, torch.from_numpy(controls), targets, strict=True):
+            scores = []
+            for target in map(source.new_tensor, own):
+                output = self.model(
+                    source[None], None, target.roll(1)[None], controls=given[None].to(source.device)
+                )
+                log_probs = self.model.get_normalized_probs(output, True)[0]
+                scores.append(log_probs.gather(1, target[:, None])[:, 0].cpu().numpy())
+            found.append(scores)
+        return found
+
 
 class TorchDecoder(Decoder):
     def __init__(self, layers: TransformerDecoder, source: SourceCache, tags: Tensor) -> None:
@@ -79,13 +93,13 @@ class TorchDecoder(Decoder):
         self.history, self.position, self.held = History(), 0, np.arange(len(tags))
 
     @torch.inference_mode()
-    def advance(self, step: Step, count: int) -> Offers:
+    def advance(self, step: Step, count: int, asked: np.ndarray) -> Offers:
         """Indices go to the device first, and offers come back last. Nothing between waits for it."""
 
         def moved(array: np.ndarray) -> Tensor:
             return torch.from_numpy(array).to(self.source.allowed.device)
 
-        words, self.history.parents = moved(step.words), moved(step.parents)
+        words, self.history.parents, places = map(moved, (step.words, step.parents, asked))
         grid = tuple(map(moved, step.grid(step.sentences)))
         if len(step.sentences) < len(self.held):
             self.source = self.source.select(moved(np.searchsorted(self.held, step.sentences)))
@@ -93,7 +107,7 @@ class TorchDecoder(Decoder):
         logits = self.layers.step(words, self.position, replace(self.source, grid=grid), self.history)
         self.position += 1
         log_probs = logits.log_softmax(1, torch.float32)
-        return Offers(*(x.cpu().numpy() for x in (*_top(log_probs, count), log_probs[:, EOS])))
+        return Offers(*(x.cpu().numpy() for x in (*_top(log_probs, count), log_probs[places.unbind(1)])))
 
 
 def _top(log_probs: Tensor, count: int) -> tuple[Tensor, Tensor]:

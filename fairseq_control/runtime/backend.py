@@ -80,7 +80,7 @@ class OnnxDecoder(Decoder):
         self.past = np.empty((len(memory), rows, backend.weights.dim // heads), np.float32)
         self.used, self.ancestors = 0, np.empty((len(tags), heads, 0), np.int64)
 
-    def advance(self, step: Step, count: int) -> Offers:
+    def advance(self, step: Step, count: int, asked: np.ndarray) -> Offers:
         weights, heads = self.backend.weights, self.backend.heads
         if len(step.sentences) <= REBUILD_SHARE * len(self.held):
             kept, self.held = np.searchsorted(self.held, step.sentences), step.sentences
@@ -93,14 +93,15 @@ class OnnxDecoder(Decoder):
             "ancestors": ancestors,
             "spread": cells[:, None] * heads + each_head[:, None],
             "collect": (rows[:, None] * heads + each_head) * cells.shape[1] + columns[:, None],
+            "asked": asked,
             "mask": self.mask,
             "count": np.array([min(count, len(weights.output))]),
             **{f"past{index}": x for index, x in enumerate(self.past)},
             **{f"memory{index}": x for index, x in enumerate(self.memory)},
         }
-        log_probs, words, ending, *new = self.backend.step.run(None, inputs)
+        log_probs, words, answers, *new = self.backend.step.run(None, inputs)
         self.ancestors = np.concatenate([ancestors, self._remember(new).reshape(-1, heads, 1)], axis=2)
-        return Offers(log_probs, words, ending)
+        return Offers(log_probs, words, answers)
 
     def _remember(self, new: list[np.ndarray]) -> np.ndarray:
         start, width = self.used, self.past.shape[2]

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from onnxruntime import InferenceSession
 
-from data_prep.subwords import EOS
 from fairseq_control.runtime.graph import Graph, Value
 from fairseq_control.runtime.weights import ACTIVATIONS, Weights
 
@@ -135,4 +134,4 @@ def step_session(weights: Weights, is_quantised: bool) -> InferenceSession:
         "LogSoftmax", *side.products(side.stack(attend_to_self, attend_to_source), [weights.output])
     )
     best = graph.several(2, "TopK", log_probs, graph.input("count", "int64"))
-    return graph.session([*best, graph("Gather", log_probs, EOS, axis=1), *new])
+    return graph.session([*best, graph("GatherND", log_probs, graph.input("asked", "int64")), *new])
