@@ -133,6 +133,7 @@ class Translator:
             [[requests[row] for row in rows] for requests in settings],
             options,
             Protection(self.vocabulary.source, keep) if keep or not self.exact else None,
+            n,
         )
         results = []
         for drafts in map(iter, found):

@@ -11,11 +11,14 @@ from helpers import ROOT, control, fairseq, hypotheses, read, run, train
 from fairseq_control import Translator
 from fairseq_control.backends import load_backend
 from fairseq_control.controls import controls_from_values
+from fairseq_control.decoding import torch_backend
 from fairseq_control.decoding.beam import Step
 from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.decoding.torch_backend import TorchBackend
 from fairseq_control.model_folder import torch_model
+from fairseq_control.runtime import transformer
 from fairseq_control.runtime.backend import OnnxBackend
+from fairseq_control.runtime.graph import Graph
 from fairseq_control.stored_model import WEIGHTS_FILE, StoredModel
 
 POST_NORM = ["--arch", "additive_transformer", "--decoder-attention-heads", 2]
@@ -84,6 +87,15 @@ def test_scoring_a_translation_gives_the_scores_of_its_search(toy_data, tmp_path
     scores = batch.score(controls, [[x["tokens"].tolist() for x in own] for own in found])
     expected = [x["positional_scores"] for own in found for x in own]
     np.testing.assert_allclose(np.concatenate(scores[0] + scores[2]), np.concatenate(expected), atol=1e-4)
+
+
+def test_the_best_words_are_found_through_their_blocks():
+    scores, graph = np.random.default_rng(0).normal(size=(5, 8000)).astype("f"), Graph()
+    session = graph.session(transformer._top(graph, graph.input("x"), 8000, graph.input("count", "int64")))
+    onnx = session.run(None, {"x": scores, "count": np.array([102])})
+    for best, words in (onnx, torch_backend._top(torch.from_numpy(scores), 102)):
+        np.testing.assert_array_equal(words, np.argsort(-scores)[:, :102])
+        np.testing.assert_array_equal(best, -np.sort(-scores)[:, :102])
 
 
 def test_other_architectures_get_torch(toy_data, tmp_path):

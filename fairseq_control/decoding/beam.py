@@ -66,7 +66,7 @@ class Batch(ABC):
         return _search(self.decoder(controls), options, limits, bounds)
 
     def score(self, controls: np.ndarray, targets: Sequence[Sequence[list[int]]]) -> list[list[np.ndarray]]:
-        """The log-probability of each token of each sentence's targets. A common beginning is computed once."""
+        """The log-probability of each token of each sentence's targets. What they share is computed once."""
         decoder = self.decoder(controls)
         step, found = _first_step(decoder), {}
         nodes = {(sentence,): sentence for sentence in range(len(targets))}

@@ -1,8 +1,9 @@
 """Sentences and their translations, as text."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +46,9 @@ class Drafter:
         settings: Sequence[Sequence[Request]],
         options: SearchOptions,
         protection: Protection | None,
+        count: int,
     ) -> list[list[Draft]]:
-        """For each setting, a draft of each sentence. A sentence comes after the number of its line."""
+        """For each setting, a draft of each sentence, which comes after the number of its line."""
         left = [protection.disguises(x) if protection else iter([Disguise(x)]) for _, x in sentences]
         results: list[dict[int, Draft]] = [{} for _ in settings]
         rows = list(range(len(sentences)))
@@ -62,7 +64,7 @@ class Drafter:
                 for i, row in enumerate(rows):
                     draft = Draft(sentences[row][0], disguises[i], sources[i], requests[row], [])
                     if sources[i]:
-                        draft.candidates = self._candidates(draft, outputs[i])
+                        draft.candidates = list(islice(self._candidates(draft, outputs[i]), count))
                     elif (text := disguises[i].undo(disguises[i].text if is_copied[i] else "")) is not None:
                         draft.candidates = [Candidate(text, 0.0, 0)]
                     if draft.candidates:
@@ -81,7 +83,7 @@ class Drafter:
         free = Setting(math.nan) if self.searcher.dials.has_neutral else None
         judge = [x.request | {"length": free} if free else x.request for x in drafts]
         (found,) = self.searcher([draft.source for draft in drafts], [requests], options, bounds, judge)
-        return list(map(self._candidates, drafts, found))
+        return list(map(list, map(self._candidates, drafts, found)))
 
     def _encode(self, texts: Sequence[str], lines: Sequence[int]) -> list[list[int]]:
         sources, limit = self.vocabulary.source.encode(texts), self.searcher.backend.max_source
@@ -92,13 +94,10 @@ class Drafter:
                 )
         return sources
 
-    def _candidates(self, draft: Draft, outputs: list[dict]) -> list[Candidate]:
-        found, limit = [], self.searcher.limit(draft.source)
+    def _candidates(self, draft: Draft, outputs: list[dict]) -> Iterator[Candidate]:
+        limit = self.searcher.limit(draft.source)
         for output in outputs:
             tokens = output["tokens"][:-1].tolist()
             if (text := draft.disguise.undo(self.vocabulary.target.decode(tokens))) is not None:
                 log_probs = output.get("judged", output["positional_scores"])
-                found.append(
-                    Candidate(text, float(output["score"]), len(tokens), len(tokens) >= limit, log_probs)
-                )
-        return found
+                yield Candidate(text, float(output["score"]), len(tokens), len(tokens) >= limit, log_probs)

@@ -26,6 +26,12 @@ class SearchOptions:
             raise InputError("the length penalty must be from -10 to 10")
 
 
+def block_size(vocabulary: int) -> int:
+    """Sorting is slow and a maximum is fast. The best words lie in the blocks with the best maxima."""
+    block = math.gcd(vocabulary, 64)
+    return block if block >= 8 and vocabulary // block >= MAX_BEAM + 2 else 1
+
+
 class Bounds(NamedTuple):
     """How many characters each sentence's translation may have."""
 

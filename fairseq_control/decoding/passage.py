@@ -33,9 +33,7 @@ class Passage:
             return [self.joined([draft.candidates[0] for draft in self.drafts])]
         choices: list[tuple[float, tuple[Candidate, ...]]] = [(0, ())]
         for draft in self.drafts:
-            pairs = [
-                (score + x.score, chosen, x) for score, chosen in choices for x in draft.candidates[:count]
-            ]
+            pairs = [(score + x.score, chosen, x) for score, chosen in choices for x in draft.candidates]
             choices = [
                 (score, (*chosen, x)) for score, chosen, x in heapq.nlargest(count, pairs, key=lambda x: x[0])
             ]

@@ -1,6 +1,5 @@
 """The search on the model's own layers: on GPUs, during training, and for any architecture."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,13 +14,11 @@ from fairseq.sequence_generator import SequenceGenerator
 
 from data_prep.subwords import PAD
 from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, Offers, Step, padded
-from fairseq_control.decoding.options import Bounds, SearchOptions
+from fairseq_control.decoding.options import Bounds, SearchOptions, block_size
 from fairseq_control.decoding.torch_caches import History, SourceCache
 from fairseq_control.models.controlled import ControlledModel, Encoded
 from fairseq_control.models.encoder_decoder import TransformerDecoder
 from fairseq_control.training.hardware import keep_freed_memory
-
-BLOCK = 64
 
 
 class TorchBackend(Backend):
@@ -111,9 +108,8 @@ class TorchDecoder(Decoder):
 
 
 def _top(log_probs: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """topk is slow and amax is fast. The best words lie in the blocks with the best maxima."""
     size = log_probs.size(1)
-    block = math.gcd(size, BLOCK) if size // BLOCK >= count else 1
+    block = block_size(size)
     blocks = log_probs.unflatten(1, (-1, block))
     chosen = blocks.amax(2).topk(min(count, size), sorted=False).indices
     best, places = blocks.take_along_dim(chosen[:, :, None], 1).flatten(1).topk(min(count, size))

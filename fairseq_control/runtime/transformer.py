@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from onnxruntime import InferenceSession
 
+from fairseq_control.decoding.options import block_size
 from fairseq_control.runtime.graph import Graph, Value
 from fairseq_control.runtime.weights import ACTIVATIONS, Weights
 
@@ -133,5 +134,16 @@ def step_session(weights: Weights, is_quantised: bool) -> InferenceSession:
     log_probs = graph(
         "LogSoftmax", *side.products(side.stack(attend_to_self, attend_to_source), [weights.output])
     )
-    best = graph.several(2, "TopK", log_probs, graph.input("count", "int64"))
+    best = _top(graph, log_probs, len(weights.output), graph.input("count", "int64"))
     return graph.session([*best, graph("GatherND", log_probs, graph.input("asked", "int64")), *new])
+
+
+def _top(graph: Graph, log_probs: Value, size: int, count: Value) -> list[Value]:
+    if (block := block_size(size)) == 1:
+        return graph.several(2, "TopK", log_probs, count)
+    blocks = graph("Reshape", log_probs, [0, -1, block])
+    _, chosen = graph.several(2, "TopK", graph("ReduceMax", blocks, [2], keepdims=0), count)
+    rows = graph("GatherND", blocks, graph("Unsqueeze", chosen, [2]), batch_dims=1)
+    best, places = graph.several(2, "TopK", graph("Reshape", rows, [0, -1]), count)
+    starts = graph("Mul", graph("GatherElements", chosen, graph("Div", places, block), axis=1), block)
+    return [best, graph("Add", starts, graph("Mod", places, block))]
