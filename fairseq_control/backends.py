@@ -1,8 +1,10 @@
 """Choosing what computes a stored model."""
 
 import os
+import re
 from pathlib import Path
 
+from data_prep.errors import InputError
 from data_prep.hardware import cores
 from fairseq_control.decoding.beam import Backend
 from fairseq_control.runtime.backend import OnnxBackend
@@ -31,6 +33,8 @@ def load_backend(stored: StoredModel, device: str | None, exact: bool, threads: 
     from fairseq_control.decoding.torch_backend import TorchBackend
     from fairseq_control.model_folder import torch_model
 
+    if device != "cpu" and not (re.fullmatch(r"cuda(:\d+)?", device) and torch.cuda.is_available()):
+        raise InputError(f"there is no device {device!r}; choose cpu, or cuda if torch sees a GPU")
     if threads:
         torch.set_num_threads(threads)
     model = torch_model(stored).to(device)

@@ -1,6 +1,7 @@
 """Translating a file or a pipe of any length in constant memory."""
 
 import json
+import re
 import select
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,7 @@ from fairseq_control.text.budget import Budget
 from fairseq_control.translator import Translator
 
 CHUNK_CHARACTERS = 250_000
+STRUCTURED = re.compile(r'WEBVTT\b|[\d:,.]+ --> \d|\{\s*"\w+"\s*:')
 PAUSE_SECONDS = 0.005  # of a pipe, after which the lines so far are answered
 
 
@@ -40,7 +42,7 @@ class Stream:
     isometric: bool = False
     keep: Sequence[str] = ()
     nbest: int | None = None
-    reads_json: bool = False
+    format: str | None = None  # text or jsonl; None is text, unless it looks like something else
 
     def __iter__(self) -> Iterator[tuple[list[str], list[str]]]:
         """A chunk at a time: an output line for each input line, and reports of problems."""
@@ -77,7 +79,9 @@ class Stream:
             rows = side_by_side(self.file, lines, self.references, read_lines(self.references))
         for number, ((line, settings), reference) in enumerate(rows, start=1):
             try:
-                if self.reads_json and line.strip():
+                if self.format is None and number <= 3 and STRUCTURED.match(line):
+                    raise InputError("this looks like subtitles or JSON; give --format, which may be text")
+                if self.format == "jsonl" and line.strip():
                     yield self._json_row(line, settings, reference)
                 else:
                     yield Row(line, settings, Budget.of(line, self.max_chars, self.isometric), reference, {})
@@ -112,7 +116,7 @@ class Stream:
             yield chunk
 
     def _formatted(self, found: Sequence[list[Translation]], echo: dict[str, Any]) -> str:
-        if not self.reads_json and not self.nbest:
+        if self.format != "jsonl" and not self.nbest:
             return "\t".join(best.text for best, *_ in found)
         settings = [_fields(x[0]) | ({"nbest": list(map(_fields, x))} if self.nbest else {}) for x in found]
         return json.dumps(

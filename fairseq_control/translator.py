@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -80,19 +80,20 @@ class Translator:
         self, texts: str | Sequence[str], attr_weights: str | Sequence[str] = "", **options: Any
     ) -> Any:
         """The best translation of each text, or of the one text given. Takes the options of `nbest`."""
-        found = _texts([best for (best,) in self.nbest(texts, 1, attr_weights, **options)])
+        found = _texts([best for (best,) in self._run(texts, [attr_weights], 1, **options)[0]])
         return found[0] if isinstance(texts, str) else found
 
     def nbest(
         self, texts: str | Sequence[str], n: int, attr_weights: str | Sequence[str] = "", **options: Any
-    ) -> list[list[Translation]]:
-        """The `n` best translations of each text, with their scores and problems.
+    ) -> list[Any]:
+        """The `n` best translations of each text, or of the one text given, with their scores and problems.
 
         A request is `attr_weights`, as on the command line, or attributes by name, or both. Each of these,
         and `max_chars` and `isometric`, is one value for all texts or a list with one for each; None is
         neutral. The other options are `beam`, `lenpen`, `references` and `keep`, the terms not to translate.
         """
-        return self._run(texts, [attr_weights], n, **options)[0]
+        (found,) = self._run(texts, [attr_weights], n, **options)
+        return found[0] if isinstance(texts, str) else found
 
     def variants(
         self, texts: str | Sequence[str], settings: Sequence[str | Mapping[str, Any]], **options: Any
@@ -100,7 +101,7 @@ class Translator:
         """For each setting, what `translate` gives. An additive model encodes each sentence only once."""
         if isinstance(settings, str | Mapping):
             raise InputError("settings is a list of requests")
-        requests = [x if isinstance(x, str) else request_text(x) for x in settings]
+        requests = [request_text(x) if isinstance(x, Mapping) else x for x in settings]
         found = [_texts([best for (best,) in x]) for x in self._run(texts, requests, 1, **options)]
         return [x[0] for x in found] if isinstance(texts, str) else found
 
@@ -125,14 +126,20 @@ class Translator:
         if n == 1 and not self.exact:
             options = replace(options, margin=MARGIN)
         settings = self._with_oracle(texts, settings, references)
-        langs = self.source_lang, self.target_lang
-        pieces = [[("", text)] if self.exact else split_sentences(text, *langs) for text in texts]
+        protection = Protection(self.vocabulary.source, keep)
+        split = partial(
+            split_sentences,
+            source_lang=self.source_lang,
+            target_lang=self.target_lang,
+            terms=protection.listed,
+        )
+        pieces = [[("", text)] if self.exact else split(text) for text in texts]
         rows = [row for row, own in enumerate(pieces) for _ in own]
         found = self._drafter.drafts(
             [(first_line + row, text) for row, own in enumerate(pieces) for _, text in own],
             [[requests[row] for row in rows] for requests in settings],
             options,
-            Protection(self.vocabulary.source, keep) if keep or not self.exact else None,
+            protection if keep or not self.exact else None,
             n,
         )
         results = []
@@ -161,10 +168,10 @@ class Translator:
         max_chars: Any = None,
         isometric: Any = None,
         references: str | Sequence[str] | None = None,
-        keep: str | Iterable[str] = (),
+        keep: str | Iterable[str] | None = None,
         **attributes: Any,
     ) -> list[list[list[Translation]]]:
-        texts = [texts] if isinstance(texts, str) else list(texts)
+        texts = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
         if wrong := [number for number, text in enumerate(texts, start=1) if not isinstance(text, str)]:
             raise InputError(f"text {wrong[0]} is not a string: {texts[wrong[0] - 1]!r}")
 
@@ -183,7 +190,7 @@ class Translator:
             n=n,
             budgets=list(map(Budget.of, texts, each("max_chars", max_chars), each("isometric", isometric))),
             references=None if references is None else each("references", references),
-            keep=[keep] if isinstance(keep, str) else list(keep),
+            keep=[keep] if isinstance(keep, str) else list(map(str, keep or ())),
         )
 
     def _with_oracle(

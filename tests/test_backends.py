@@ -113,7 +113,7 @@ def test_the_default_search_is_close_to_the_exact_one_and_ignores_neighbours(toy
     )
     together = fast.nbest(sources, 1)
     with ThreadPoolExecutor(4) as pool:
-        alone = list(pool.map(lambda source: fast.nbest(source, 1)[0], sources))
+        alone = list(pool.map(lambda source: fast.nbest(source, 1), sources))
     assert np.mean([x[0].text == y[0].text for x, y in zip(together, alone, strict=True)]) > 0.98
 
 

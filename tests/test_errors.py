@@ -93,7 +93,7 @@ def test_python_arguments_are_checked(toy_model):
         ({"colour": "red"}, "unknown attribute 'colour'"),
         ({"length": [1, 1, 1]}, "3 values for 2 texts"),
         ({"length": float("nan")}, "not NaN"),
-        ({"beam": 0}, "beam must be"),
+        ({"beam": 0}, "the beam.* must be"),
         ({"attr_weights": "length=1", "length": 1}, "given twice"),
     ]:
         with pytest.raises(InputError, match=message):

@@ -77,6 +77,35 @@ def test_a_sentence_that_spans_cues_is_translated_whole(translator, end, start):
     )
 
 
+@pytest.mark.parametrize("first", ["We rent--", "10, 9, 8", "Boat Two", "♪ We rent a boat", "[We rent]"])
+def test_a_cue_that_ends_without_a_full_stop_is_not_joined(translator, first):
+    assert contents(translate_subtitles(translator, film(first, WE), limits=ROOMY))[
+        1
+    ] == translator.translate(WE)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        '<font color="red">{}</font>\n<font color="blue">{}</font>',
+        ">> {}\n>> {}",
+        "MAN (on radio): {}\nANN: {}",
+        "({})\n{}",
+    ],
+)
+def test_speakers_and_sounds_keep_their_lines(translator, form):
+    result = translate_subtitles(translator, film(form.format(YOU, WE)), limits=ROOMY)
+    assert contents(result) == [form.format(*translator.translate([YOU, WE]))]
+
+
+def test_requests_for_a_cue_add_up_and_cover_its_sentence(translator):
+    cues = [("7-8", "politeness=polite"), (8, "length=1.3")]
+    result = translate_subtitles(
+        translator, film("You need Anna's", "bike tomorrow."), cues=cues, limits=ROOMY
+    )
+    assert " ".join(contents(result)) == translator.translate(YOU, politeness="polite", length=1.3)
+
+
 def test_the_register_holds_unless_a_cue_or_speaker_has_its_own(translator, toy_model, tmp_path):
     file = write(tmp_path / "Film.SRT", [film(YOU, YOU, f"TOM: {YOU}", YOU)])
     flags = ["--cue", "8-8:politeness=informal", "--speaker", "Tom:politeness=informal", "--line-chars", 80]
@@ -152,6 +181,11 @@ def test_any_cues_keep_their_times(translator, cues):
 def test_bad_input_is_named(translator, text, options, message):
     with pytest.raises(InputError, match=message):
         translate_subtitles(translator, text, **options)
+
+
+def test_subtitles_are_not_taken_for_prose(toy_model, tmp_path):
+    with pytest.raises(SystemExit, match="line 2: this looks like subtitles"):
+        control("translate", toy_model, write(tmp_path / "film.txt", [film(WE)]))
 
 
 def test_options_that_would_do_nothing_are_refused(toy_model, tmp_path):

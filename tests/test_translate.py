@@ -17,6 +17,7 @@ from fairseq_control.decoding.fitting import Fitter, is_faithful
 from fairseq_control.decoding.searcher import Searcher
 from fairseq_control.evaluation.compliance import complies
 from fairseq_control.text.marks import put_marks, take_marks
+from fairseq_control.text.sentences import split_sentences
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,7 @@ def sources(toy_corpus):
 def test_paragraphs_are_translated_by_sentence(translator, sources):
     a, b, c = translator.translate(sources[:3], length=1.1)
     assert translator.translate("{}  {}\n\n{}".format(*sources), length=1.1) == f"{a} {b}\n\n{c}"
-    (found,), firsts = translator.nbest(" ".join(sources[:2]), 3), translator.nbest(sources[:2], 3)
+    found, firsts = translator.nbest(" ".join(sources[:2]), 3), translator.nbest(sources[:2], 3)
     assert found[0].text == f"{firsts[0][0].text} {firsts[1][0].text}"
     assert len({x.text for x in found}) == 3 and found == sorted(found, key=lambda x: -x.score)
 
@@ -44,9 +45,29 @@ def test_unknown_characters_and_terms_come_through(translator):
         ("👍🏽 We rent Tom's boat soon. 😀", (), f"👍🏽 {plain} 😀"),
         ("We rent Łucja's boat soon.", (), plain.replace("Tom", "Łucja")),
         ("We rent my car's boat soon.", "my car", plain.replace("Tom", "my car")),
+        ("We rent Yes! It’s On's boat soon.", "Yes! It's On", plain.replace("Tom", "Yes! It’s On")),
+        ("We rent {user}'s boat soon.", (), plain.replace("Tom", "{user}")),
+        ("<b>We rent Tom’s boat soon.</b> We rent Tom's boat soon.", (), f"<b>{plain}</b> {plain}"),
+        ("[We rent Tom's boat soon.] We rent Tom's boat soon.", (), f"[{plain}] {plain}"),
         ("1️⃣ 2027 ♞", (), "1️⃣ 2027 ♞"),
     ]:
         assert translator.translate(source, keep=keep, monotonicity=0.05) == expected
+
+
+def test_links_numbers_and_capitals(translator):
+    for term in ("https://example.com/a.html", "tom@example.org", "1,250", "5 €"):
+        assert term in translator.translate(f"We rent {term} soon.")
+    capitals = translator.translate("WE RENT Tom'S BOAT SOON.", keep="Tom")
+    assert capitals == translator.translate("We rent Tom's boat soon.").upper().replace("TOM", "Tom")
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.lists(st.sampled_from(["A", "b", ". ", "! ", " ", "[", "]", "(", ")", "\n", "。", '"']), max_size=14)
+)
+def test_splitting_loses_no_character(parts):
+    text = "".join(parts)
+    assert "".join(map("".join, split_sentences(text, "en", "de"))).replace(" ", "") == text.replace(" ", "")
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -56,7 +77,7 @@ def test_unknown_characters_and_terms_come_through(translator):
     )
 )
 def test_nothing_protected_is_ever_lost(translator, words):
-    ((best,),) = translator.nbest(" ".join(words), 1, keep=["boat", "C++"], beam=2)
+    (best,) = translator.nbest(" ".join(words), 1, keep=["boat", "C++"], beam=2)
     assert all(
         best.text.count(x) >= words.count(x) for x in {"boat", "Łódź", "東京", "🙂", "a\\b", "C++", "]^"}
     )
@@ -160,7 +181,7 @@ def test_json_lines(translator, toy_model, tmp_path):
     assert second["text"] == translator.translate(text, politeness="informal", length=1.2)
     assert "does not fit" in third["problem"] and blank["text"] == ""
     (line,) = control("translate", toy_model, write(tmp_path / "in", [text]), "--nbest", 3)
-    assert [x["text"] for x in json.loads(line)["nbest"]] == [x.text for x in translator.nbest(text, 3)[0]]
+    assert [x["text"] for x in json.loads(line)["nbest"]] == [x.text for x in translator.nbest(text, 3)]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fairseq_control.translator import Translator
 
 SUBTITLE_FORMATS = ("srt", "vtt")
+ENDINGS = {"srt": "srt", "vtt": "vtt", "jsonl": "jsonl", "json": "jsonl", "ndjson": "jsonl"}
 FOR_LINES = ("attr_file", "references", "max_chars", "isometric", "nbest")
 FOR_SUBTITLES = ("cps", "line_chars", "max_lines", "no_fit", "cue", "speaker")
 
@@ -69,7 +70,7 @@ def run(args: argparse.Namespace) -> None:
 
     args.file = None if args.file == Path("-") else args.file
     ending = args.file.name.lower().removesuffix(".gz").rpartition(".")[2] if args.file else ""
-    args.format = args.format or (ending if ending in ("jsonl", *SUBTITLE_FORMATS) else "text")
+    args.format = args.format or ENDINGS.get(ending)
     is_subtitles = args.format in SUBTITLE_FORMATS
     for name in FOR_LINES if is_subtitles else FOR_SUBTITLES:
         if getattr(args, name) is not None and getattr(args, name) is not False:
@@ -95,7 +96,7 @@ def _print_lines(translator: "Translator", args: argparse.Namespace) -> None:
         args.file,
         args.attr_file or [translator.parser.parse(text) for text in args.attr_weights or [""]],
         SearchOptions(max(args.beam, args.nbest or 1), args.lenpen),
-        *(args.references, args.max_chars, args.isometric, args.keep, args.nbest, args.format == "jsonl"),
+        *(args.references, args.max_chars, args.isometric, args.keep, args.nbest, args.format),
     )
     bar = None
     if sys.stderr.isatty() and not sys.stdout.isatty():
@@ -126,8 +127,8 @@ def _print_subtitles(translator: "Translator", args: argparse.Namespace) -> None
         name=str(args.file or "standard input"),
         limits=Limits(**limits),
         fit=not args.no_fit,
-        cues=dict(_named("--cue", x) for x in args.cue or ()),
-        speakers=dict(_named("--speaker", x) for x in args.speaker or ()),
+        cues=[_named("--cue", x) for x in args.cue or ()],
+        speakers=[_named("--speaker", x) for x in args.speaker or ()],
         keep=args.keep,
         beam=args.beam,
         lenpen=args.lenpen,

@@ -15,6 +15,7 @@ from data_prep.subwords import EOS, PAD
 from fairseq_control.decoding.options import Bounds, SearchOptions
 
 Hypotheses = list[list[dict[str, Any]]]  # as in fairseq: for each sentence, best first
+Path = tuple[int, ...]  # a sentence, then the first words of a target
 
 
 class Step(NamedTuple):
@@ -68,8 +69,9 @@ class Batch(ABC):
     def score(self, controls: np.ndarray, targets: Sequence[Sequence[list[int]]]) -> list[list[np.ndarray]]:
         """The log-probability of each token of each sentence's targets. What they share is computed once."""
         decoder = self.decoder(controls)
-        step, found = _first_step(decoder), {}
-        nodes = {(sentence,): sentence for sentence in range(len(targets))}
+        step = _first_step(decoder)
+        found: dict[Path, float] = {}
+        nodes: dict[Path, int] = {(sentence,): sentence for sentence in range(len(targets))}
         paths = [(sentence, *target) for sentence, own in enumerate(targets) for target in own]
         for length in range(2, max(map(len, paths), default=0) + 1):
             children = sorted({path[:length] for path in paths if len(path) >= length})
@@ -77,7 +79,8 @@ class Batch(ABC):
             found.update(zip(children, decoder.advance(step, 1, asked).asked.tolist(), strict=True))
             going_on = asked[:, 1] != EOS
             nodes = {child: index for index, child in enumerate(compress(children, going_on))}
-            step = Step(*asked[going_on].T[::-1], *np.unique([node[0] for node in nodes], return_counts=True))
+            parents, words = asked[going_on].T
+            step = Step(words, parents, *np.unique([node[0] for node in nodes], return_counts=True))
         return [
             [np.array([found[(sentence, *target[: n + 1])] for n in range(len(target))]) for target in own]
             for sentence, own in enumerate(targets)

@@ -26,6 +26,7 @@ REWARD = 0.3  # for each character, against the probability's taste for saying l
 MOST_SURPRISE = 4.5  # of a sentence's last subword and EOS, as a negative log-probability
 # Shorter than this share of the free translation, or longer than its inverse, a sentence says something else.
 LEAST_SHARE = 0.5
+LAST_SHARES = (0.55, 0.7, 0.85)  # asked for, without bounds, when nothing has fitted
 MOST_TOTALS = 200  # kept while combining the sentences of a paragraph
 
 Option = tuple[float, Candidate]  # after its cost: how unlikely it is when no length is asked for
@@ -82,8 +83,8 @@ class Fitter:
             self._round(left, overshoot, replace(options, beam=max(beam, options.beam), margin=margin))
             left = [misfit for misfit in left if misfit.best().problem]
         # What cannot fit should at least come close, and bounds would hide that.
-        for overshoot, beam, margin in ROUNDS[:2]:
-            self._round(left, overshoot, replace(options, beam=beam, margin=margin), is_bounded=False)
+        for share in LAST_SHARES:
+            self._round(left, 1, replace(options, beam=max(8, options.beam), margin=4.0), share)
         return [misfit.best() for misfit in misfits]
 
     def _round(
@@ -91,33 +92,31 @@ class Fitter:
         misfits: list[Misfit],
         overshoot: float,
         options: SearchOptions,
-        is_bounded: bool = True,
+        share: float | None = None,
     ) -> None:
         for counts_spaces in {misfit.budget.counts_spaces for misfit in misfits}:
             group = [misfit for misfit in misfits if misfit.budget.counts_spaces == counts_spaces]
             places = [(x, i) for x in group for i, draft in enumerate(x.passage.drafts) if draft.source]
             drafts = [misfit.passage.drafts[i] for misfit, i in places]
             requests = [
-                self._request(misfit, draft, overshoot)
+                self._request(misfit, draft, overshoot, share or LEAST_SHARE)
                 for (misfit, _), draft in zip(places, drafts, strict=True)
             ]
             low, high = np.array([self._range(*place) for place in places]).reshape(-1, 2).T
-            bounds = Bounds(self._widths[counts_spaces], low, high) if is_bounded else None
+            bounds = Bounds(self._widths[counts_spaces], low, high) if share is None else None
             for (misfit, i), found in zip(
                 places, self.drafter.redraft(drafts, requests, options, bounds), strict=True
             ):
                 free = misfit.options[i][0][1]
                 misfit.options[i] += [_option(x) for x in found if _stands_for(x, free, self.lang)]
 
-    def _request(self, misfit: Misfit, draft: Draft, overshoot: float) -> Request:
+    def _request(self, misfit: Misfit, draft: Draft, overshoot: float, least: float) -> Request:
         dial = next((x for x in self.drafter.searcher.dials.attributes if x.name == "length"), None)
         if dial is None:
             return draft.request
         budget, size = misfit.budget, max(1, sum(misfit.free_sizes))
         factor = np.clip(size, budget.low - misfit.between, budget.high - misfit.between) / size
-        factor = np.clip(
-            factor / overshoot if factor < 1 else factor * overshoot, LEAST_SHARE, 1 / LEAST_SHARE
-        )
+        factor = np.clip(factor / overshoot if factor < 1 else factor * overshoot, least, 1 / least)
         ratio = factor * draft.candidates[0].subwords / len(draft.source)
         return draft.request | {"length": Setting(float(np.clip(ratio, dial.low, dial.high)))}
 

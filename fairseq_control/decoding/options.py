@@ -21,8 +21,8 @@ class SearchOptions:
 
     def __post_init__(self) -> None:
         if not (isinstance(self.beam, int) and 1 <= self.beam <= MAX_BEAM):
-            raise InputError(f"the beam must be a whole number from 1 to {MAX_BEAM}")
-        if not abs(self.lenpen) <= 10:
+            raise InputError(f"the beam, and so an n-best list, must be a whole number from 1 to {MAX_BEAM}")
+        if not (isinstance(self.lenpen, int | float) and abs(self.lenpen) <= 10):
             raise InputError("the length penalty must be from -10 to 10")
 
 

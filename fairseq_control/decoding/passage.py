@@ -26,7 +26,9 @@ class Passage:
         problem = self.budget.problem(text) if self.budget else None
         if cut := [x.subwords for x in chosen if x.is_cut]:
             problem = f"the model did not end a sentence, and was stopped after {cut[0]} subwords"
-        return Translation(text, sum([x.score for x in chosen]) / len(chosen), problem)
+        return Translation(
+            text, sum([x.score for x in chosen]) / max(1, sum([bool(x.subwords) for x in chosen])), problem
+        )
 
     def best(self, count: int) -> list[Translation]:
         if count == 1:

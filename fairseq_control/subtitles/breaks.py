@@ -59,7 +59,7 @@ def wrap(text: str, width: int, most_lines: int, lead: int = 0, trail: int = 0) 
 
 def _awkwardness(before: str, after: str) -> float:
     """In characters of imbalance that it is worth to avoid a break here."""
-    if re.search(r"[.!?…。！？]\W*\Z", before):
+    if re.search(r"[.!?…。！？\])]\W*\Z", before):
         return -14
     if before[-1] in ",;:–—、":
         return -10

@@ -24,7 +24,9 @@ class Limits:
 
     def problem(self, lines: Sequence[str], milliseconds: int) -> str | None:
         size, longest, found = len("\n".join(lines)), max(map(len, lines), default=0), []
-        if size > self.readable(milliseconds):
+        if milliseconds < 0:
+            found.append("it ends before it starts")
+        elif size > self.readable(milliseconds):
             found.append(f"{size} characters for {self.readable(milliseconds)} in {milliseconds / 1000:g} s")
         if longest > self.line_chars:
             found.append(f"a line of {longest} for {self.line_chars}")

@@ -1,12 +1,16 @@
-"""Which request holds for a turn: the file's, changed by its speaker's, changed by its cue's."""
+"""Which request holds for a sentence: the file's, changed by its speaker's, changed by its cues'."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from typing import Any
 
 from data_prep.errors import InputError
 from fairseq_control.request import Request, RequestParser
 from fairseq_control.subtitles.formats import Cue
 from fairseq_control.subtitles.turns import Turn
+
+Named = Mapping[Any, str] | Sequence[tuple[Any, str]]  # requests by cue or speaker; the later wins
 
 
 class Requests:
@@ -14,24 +18,31 @@ class Requests:
         self,
         parser: RequestParser,
         default: str,
-        by_cue: Mapping[int | str, str],
-        by_speaker: Mapping[str, str],
+        by_cue: Named,
+        by_speaker: Named,
         cues: Sequence[Cue],
         turns: Sequence[Turn],
     ) -> None:
         self.parser, self.default = parser, parser.parse(default)
-        self.by_speaker = {name.strip().casefold(): text for name, text in by_speaker.items()}
+        self.by_speaker = [(name.strip().casefold(), text) for name, text in _pairs(by_speaker)]
         speakers = {turn.speaker.casefold(): turn.speaker for turn in turns if turn.speaker}
-        if missing := self.by_speaker.keys() - speakers.keys():
+        if missing := [name for name, _ in self.by_speaker if name not in speakers]:
             known = ", ".join(speakers.values()) or "none; a speaker is written <v Name> or NAME:"
-            raise InputError(f"no cue has the speaker {min(missing)!r}; the file has: {known}")
-        self.by_cue = {place: text for names, text in by_cue.items() for place in _places(str(names), cues)}
-        for text in (*by_cue.values(), *by_speaker.values()):
+            raise InputError(f"no cue has the speaker {missing[0]!r}; the file has: {known}")
+        self.by_cue = [(set(_places(str(names), cues)), text) for names, text in _pairs(by_cue)]
+        for _, text in (*self.by_cue, *self.by_speaker):
             parser.parse(text, self.default)
 
-    def of(self, turn: Turn, speaker: str | None) -> Request:
-        request = self.parser.parse(self.by_speaker.get((speaker or "").casefold(), ""), self.default)
-        return self.parser.parse(self.by_cue.get(turn.cue, ""), request)
+    def of(self, turns: Sequence[Turn]) -> Request:
+        """For turns that are translated as one."""
+        speaker, own = (turns[0].speaker or "").casefold(), {turn.cue for turn in turns}
+        texts = [text for name, text in self.by_speaker if name == speaker]
+        texts += [text for places, text in self.by_cue if places & own]
+        return reduce(lambda request, text: self.parser.parse(text, request), texts, self.default)
+
+
+def _pairs(named: Named) -> Iterable[tuple[Any, str]]:
+    return named.items() if isinstance(named, Mapping) else named
 
 
 def _places(names: str, cues: Sequence[Cue]) -> list[int]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fairseq_control.request import Request
 from fairseq_control.subtitles.breaks import split
 from fairseq_control.subtitles.formats import Cue
 from fairseq_control.subtitles.turns import Turn
+from fairseq_control.text.protection import has_words
 
 LONGEST_PAUSE = 2000  # milliseconds inside a sentence
 MOST_CUES = 5  # of a sentence, so that a file without punctuation is not taken for one
@@ -18,28 +18,18 @@ TRAILING_DOTS, LEADING_DOTS = re.compile(r"\s*(\.\.\.|…)\Z"), re.compile(r"\A(
 @dataclass
 class Speech:
     turns: list[Turn]
-    request: Request
 
-    def takes(self, turn: Turn, request: Request, cues: Sequence[Cue]) -> bool:
+    def takes(self, turn: Turn, cues: Sequence[Cue]) -> bool:
         """Whether the turn goes on with the sentence."""
         last = self.turns[-1]
-        if (
-            turn.cue != last.cue + 1
-            or turn.is_new_speaker
-            or turn.speaker not in (None, self.turns[0].speaker)
-        ):
-            return False
-        if request != self.request or len(self.turns) == MOST_CUES or not (last.text and turn.text):
-            return False
-        if (
-            not cues[turn.cue].start - cues[last.cue].start >= 0
-            or cues[turn.cue].start - cues[last.cue].end > LONGEST_PAUSE
-        ):
-            return False
-        if TRAILING_DOTS.search(last.text):
-            return bool(LEADING_DOTS.match(turn.text)) or turn.text[0].islower()
-        return not (
-            ENDED.search(last.text) or last.trail.strip() or last.text.isupper() != turn.text.isupper()
+        before, cue = cues[last.cue], cues[turn.cue]
+        return (
+            turn.cue == last.cue + 1
+            and before.start <= cue.start <= before.end + LONGEST_PAUSE
+            and not turn.is_new_speaker
+            and turn.speaker in (None, self.turns[0].speaker)
+            and len(self.turns) < MOST_CUES
+            and _runs_on(last, turn.text)
         )
 
     def join(self, turn: Turn) -> None:
@@ -56,3 +46,18 @@ class Speech:
         pieces = split(translation, capacities) if len(capacities) > 1 else [translation]
         for index, turn in enumerate(self.turns):
             turn.translation = pieces[min(index, len(pieces) - 1)]
+
+
+def _runs_on(last: Turn, text: str) -> bool:
+    if not (has_words(last.text) and has_words(text)) or last.trail.strip() or text[0] in "[(":
+        return False
+    if TRAILING_DOTS.search(last.text):
+        return bool(LEADING_DOTS.match(text)) or text[0].islower()
+    if re.search(r"\b(Mrs?|Ms|Dr)\.\Z", last.text):
+        return True
+    if ENDED.search(last.text) or last.text.isupper() != text.isupper():
+        return False
+    if text[0].isupper() and not text.isupper() and not re.match(r"I\b", text):
+        # A name may go on with a sentence, but titles and lines of a song have no full stop either.
+        return "♪" not in last.head and (last.text.split()[-1].islower() or last.text.endswith(","))
+    return True

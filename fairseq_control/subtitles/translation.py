@@ -1,23 +1,20 @@
 """Translating a subtitle file so that its cues fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from data_prep.errors import InputError
 from fairseq_control.decoding.options import SearchOptions
-from fairseq_control.subtitles.breaks import wrap
-from fairseq_control.subtitles.formats import FORMATS, Document
+from fairseq_control.subtitles.formats import FORMATS
 from fairseq_control.subtitles.limits import Limits
-from fairseq_control.subtitles.requests import Requests
+from fairseq_control.subtitles.requests import Named, Requests
+from fairseq_control.subtitles.screen import Screen
 from fairseq_control.subtitles.sentences import Speech
-from fairseq_control.subtitles.turns import Turn, turns_of
 from fairseq_control.text.budget import Budget
-from fairseq_control.text.marks import put_marks
 from fairseq_control.text.sentences import space_of
 from fairseq_control.translator import Translator
 
 ATTEMPTS = 3  # text within its budget may still not break into lines that fit
-MAX_CUE_CHARACTERS = 2000
 
 
 class Subtitles(NamedTuple):
@@ -35,8 +32,8 @@ def translate_subtitles(
     name: str = "the subtitles",
     limits: Limits = Limits(),  # noqa: B008 (it is frozen)
     fit: bool = True,
-    cues: Mapping[int | str, str] | None = None,
-    speakers: Mapping[str, str] | None = None,
+    cues: Named = (),
+    speakers: Named = (),
     keep: Sequence[str] = (),
     beam: int = SearchOptions.beam,
     lenpen: float = SearchOptions.lenpen,
@@ -47,19 +44,21 @@ def translate_subtitles(
     document = FORMATS[format](text.removeprefix("\ufeff").replace("\r\n", "\n"), name)
     screen = Screen(document, limits, space_of(translator.source_lang), name)
     turns = [turn for own in screen.turns for turn in own]
-    requests = Requests(translator.parser, attr_weights, cues or {}, speakers or {}, document.cues, turns)
+    requests = Requests(translator.parser, attr_weights, cues, speakers, document.cues, turns)
     speeches: list[Speech] = []
     for turn in turns:
-        last = speeches[-1] if speeches else None
-        if last and last.takes(turn, requests.of(turn, last.turns[0].speaker), document.cues):
-            last.join(turn)
+        if speeches and speeches[-1].takes(turn, document.cues):
+            speeches[-1].join(turn)
         else:
-            speeches.append(Speech([turn], requests.of(turn, turn.speaker)))
+            speeches.append(Speech([turn]))
 
     jobs: list[tuple[Speech, Budget | None]] = [(speech, None) for speech in speeches]
     for _ in range(1 + ATTEMPTS * fit):
         sources = [space_of(translator.source_lang).join(turn.text for turn in x.turns) for x, _ in jobs]
-        settings, budgets = [[speech.request for speech, _ in jobs]], [budget for _, budget in jobs]
+        settings, budgets = (
+            [[requests.of(speech.turns) for speech, _ in jobs]],
+            [budget for _, budget in jobs],
+        )
         (found,) = translator.search(
             sources, settings, SearchOptions(beam, lenpen), budgets=budgets, keep=keep
         )
@@ -75,72 +74,3 @@ def translate_subtitles(
     return Subtitles(
         document.with_lines(list(map(screen.marked_up, screen.turns))), len(document.cues), problems
     )
-
-
-class Screen:
-    """The cues, as the viewer sees the translations so far."""
-
-    def __init__(self, document: Document, limits: Limits, space: str, name: str) -> None:
-        self.document, self.limits = document, limits
-        for cue in document.cues:
-            if sum(map(len, cue.lines)) > MAX_CUE_CHARACTERS:
-                raise InputError(f"{name}, cue {cue.name}: more than {MAX_CUE_CHARACTERS:,} characters")
-        self.turns = [
-            list(turns_of(i, x.lines, space, document.unescaped)) for i, x in enumerate(document.cues)
-        ]
-
-    def show(self, speech: Speech, translation: str) -> None:
-        speech.deal(
-            translation,
-            [self._room(turn, [len(x.text) for x in self.turns[turn.cue]]) for turn in speech.turns],
-        )
-        for turn in speech.turns:
-            turn.lines = wrap(
-                turn.translation, self.limits.line_chars, self._lines(turn), len(turn.lead), len(turn.trail)
-            )
-
-    def budget(self, speech: Speech, translation: str) -> Budget | None:
-        """None if its cues fit. Else shorter than the translation, so that each attempt is a new one."""
-        rooms = [
-            self._room(turn, [len(x.translation) for x in self.turns[turn.cue]]) for turn in speech.turns
-        ]
-        if not any(
-            self.problem(turn.cue) and (len(turn.translation) > room or self._is_too_wide(turn))
-            for turn, room in zip(speech.turns, rooms, strict=True)
-        ):
-            return None
-        return Budget(0, max(1, min(sum(rooms) + len(rooms) - 1, len(translation) - 1)), True)
-
-    def problem(self, place: int) -> str | None:
-        cue = self.document.cues[place]
-        return self.limits.problem(
-            [x for turn in self.turns[place] for x in _visible(turn)], cue.end - cue.start
-        )
-
-    def marked_up(self, turns: Sequence[Turn]) -> list[str]:
-        texts = [put_marks(self.document.escaped("\n".join(turn.lines)), turn.marks) for turn in turns]
-        return [
-            x
-            for turn, text in zip(turns, texts, strict=True)
-            for x in (turn.head + text + turn.tail).split("\n")
-        ]
-
-    def _lines(self, turn: Turn) -> int:
-        return max(1, self.limits.max_lines // len(self.turns[turn.cue]))
-
-    def _room(self, turn: Turn, sizes: Sequence[int]) -> int:
-        """Characters for a turn's text. Speakers share a cue's time in proportion to `sizes`."""
-        cue, turns = self.document.cues[turn.cue], self.turns[turn.cue]
-        readable = (
-            self.limits.readable(cue.end - cue.start) + 1 - sum(len(x.lead + x.trail) + 1 for x in turns)
-        )
-        own = next(size for size, other in zip(sizes, turns, strict=True) if other is turn)
-        wide = self._lines(turn) * (self.limits.line_chars + 1) - 1 - len(turn.lead + turn.trail)
-        return min(wide, readable * own // max(1, sum(sizes)))
-
-    def _is_too_wide(self, turn: Turn) -> bool:
-        return max(map(len, _visible(turn))) > self.limits.line_chars
-
-
-def _visible(turn: Turn) -> list[str]:
-    return (turn.lead + "\n".join(turn.lines) + turn.trail).split("\n")

@@ -4,15 +4,18 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from fairseq_control.text.marks import Mark, take_marks
+from fairseq_control.text.marks import TAG, Mark, take_marks
 
-TAG = r"</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}"
 MARKUP = re.compile(f"(?:{TAG})+")
-DASH = r"[-–—‐](?![-\d])"
-LABEL = r"(?P<label>[^\W\d_][\w .'-]{1,24}):\s+"
+DASH = r"[-–—‐](?!-)|>>|&gt;&gt;"
+LABEL = r"(?P<label>[^\W\d_][\w .'#-]{1,24}?)(?: ?[(\[][^()\[\]]*[)\]])?:\s+"
 HEAD = re.compile(rf"(?:{TAG}|\s)*(?P<dash>{DASH})?(?:{TAG}|\s)*(?:{LABEL})?(?:{TAG}|[\s♪♫])*")
+TAIL = re.compile(rf"(?:{TAG}|[\s♪♫—]|--+)\Z")
 VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
-SECOND_DASH = re.compile(rf"(?<=[.!?…>]) +(?=(?:{TAG})*{DASH})")
+SECOND_VOICE = re.compile(r"(?<=[^\s>])\s*(?=<v[ .])|(?<=</v>)\s*(?=<v[ .])")
+SECOND_DASH = re.compile(rf"(?<=[.!?…>]) +(?=(?:{TAG})*(?:{DASH}))")
+COLOUR = re.compile(r"<font[^>]*>|<c\.[^>]*>")
+ASIDE = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
 
 @dataclass
@@ -39,9 +42,9 @@ class Turn:
 
 def turns_of(cue: int, lines: Sequence[str], space: str, unescaped: Callable[[str], str]) -> Iterator[Turn]:
     groups: list[list[str]] = []
-    for line in filter(None, map(str.strip, lines)):
+    for line in filter(None, (part.strip() for x in lines for part in SECOND_VOICE.split(x))):
         for part in SECOND_DASH.split(line) if _head(line)["dash"] else [line]:
-            if not groups or _names_a_speaker(part):
+            if not groups or _starts_a_turn(part, groups[-1][-1]):
                 groups.append([])
             groups[-1].append(part)
     for group in groups:
@@ -50,7 +53,7 @@ def turns_of(cue: int, lines: Sequence[str], space: str, unescaped: Callable[[st
         head = _head(text)
         rest = text[head.end() :]
         end = len(rest)
-        while tail := re.search(rf"(?:{TAG}|[\s♪♫])\Z", rest[:end]):
+        while tail := TAIL.search(rest[:end]):
             end = tail.start()
         bare, marks = take_marks(rest[:end], MARKUP)
         voice = VOICE.search(head[0])
@@ -67,6 +70,9 @@ def _head(text: str) -> re.Match[str]:
     return match
 
 
-def _names_a_speaker(line: str) -> bool:
-    head = _head(line)
-    return bool(head["dash"] or head["label"] or VOICE.search(head[0]))
+def _starts_a_turn(line: str, before: str) -> bool:
+    """A speaker is known by a dash, a name or a colour. A sound in brackets keeps its line."""
+    head, colours = _head(line), [COLOUR.findall(_head(x)[0]) for x in (line, before)]
+    has_new_colour = bool(colours[0]) and colours[0] != colours[1]
+    is_sound = any(ASIDE.fullmatch(MARKUP.sub("", x)) for x in (line, before))
+    return bool(head["dash"] or head["label"] or VOICE.search(head[0])) or has_new_colour or is_sound

@@ -5,25 +5,31 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+TAG = r"</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}"  # of HTML, WebVTT or SubStation
+
 # Where a mark may go. Japanese and Chinese have no spaces, and take one after punctuation.
-STARTS = re.compile(r"(?<![^\s、。，])\S|\Z")
-ENDS = re.compile(r"(?<=\w)(?![\w'’-])|\Z")
+BEFORE_WORD = re.compile(r"(?<![^\s、。，])\S")
+AFTER_WORD = re.compile(r"(?<=\w)(?![\w'’-])")
+AFTER_PUNCTUATION = re.compile(r"(?<=\S)(?!\S)|(?<=[、。，])")
 
 
 class Mark(NamedTuple):
-    text: str
+    text: str  # with the space that goes with it
     place: float  # the share of the other characters that come before it
-    space_before: bool
-    space_after: bool
+    spots: re.Pattern[str]
 
 
 def take_marks(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Mark]]:
-    total, seen, start, marks = _size(pattern.sub("", text)), 0, 0, []
-    for match in pattern.finditer(text):
-        seen, start = seen + _size(text[start : match.start()]), match.end()
-        before, after = text[: match.start()][-1:], text[start : start + 1]
-        marks.append(Mark(match[0], seen / max(total, 1), before.isspace(), after.isspace()))
     pieces = pattern.split(text)
+    total, seen, marks = sum(map(_size, pieces)), 0, []
+    for match, (before, after) in zip(pattern.finditer(text), pairwise(pieces), strict=True):
+        seen += _size(before)
+        lead, trail = " " * before[-1:].isspace(), " " * after[:1].isspace()
+        if not seen or (lead and after[:1].isalnum()):
+            marks.append(Mark(match[0] + trail, seen / max(total, 1), BEFORE_WORD))
+        else:
+            spots = AFTER_WORD if before.rstrip()[-1:].isalnum() else AFTER_PUNCTUATION
+            marks.append(Mark(lead + match[0], seen / total, spots))
     # A mark may be all that is between two words.
     spaced = (" " * (x[-1:].isalnum() and y[:1].isalnum()) + y for x, y in pairwise(["", *pieces]))
     return " ".join("".join(spaced).split()), marks
@@ -31,17 +37,14 @@ def take_marks(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Mark]]:
 
 def put_marks(text: str, marks: Sequence[Mark]) -> str:
     """The marks stay in their order, and never split a word."""
-    starts, ends = ([match.start() for match in pattern.finditer(text)] for pattern in (STARTS, ENDS))
     pieces, done = [], 0
     for mark in marks:
-        opens = mark.place == 0 or (mark.space_before and not mark.space_after and mark.place < 1)
-        if mark.place in (0, 1):
-            place = len(text) if mark.place else 0
-        else:
-            place = min(starts if opens else ends, key=lambda x: abs(x - mark.place * len(text)))
+        place = aim = round(mark.place * len(text))
+        if 0 < mark.place < 1:
+            distances = [(abs(match.start() - aim), match.start()) for match in mark.spots.finditer(text)]
+            place = min(distances)[1] if distances else len(text)
         place = max(place, done)
-        padded = mark.text + " " * mark.space_after if opens else " " * mark.space_before + mark.text
-        pieces += [text[done:place], padded]
+        pieces += [text[done:place], mark.text]
         done = place
     return "".join([*pieces, text[done:]])
 

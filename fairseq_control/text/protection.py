@@ -1,22 +1,21 @@
 """Getting the user's terms, and what the model cannot read, through a translation unharmed.
 
-A term stays in the sentence as long as the model copies it. Failing that, a name stands in for it, and then
-a number: models copy both, and inflect the sentence around them. The last resort is to take it out.
+A term stays in the sentence as long as the model copies it. Failing that, a name or a number stands in for
+it: models copy both, and inflect the sentence around them. The last resort is to take it out.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from data_prep.subwords import Subwords, normalise
-from fairseq_control.text.marks import Mark, put_marks, take_marks
+from fairseq_control.text.marks import TAG, Mark, put_marks, take_marks
+from fairseq_control.text.terms import VERBATIM, long_numbers, unreadable_terms, whole_words
 
 NAMES = ("Tom", "John", "Mary", "Bob", "Alice", "Paul", "Peter", "Anna")
-JOINERS = ("Po", "Pc", "Sm")  # Unicode's categories
 NUMBERS = ("25", "18", "30", "50", "40", "15", "60", "80")
-# Letters that run into words. In scripts without spaces, any character may end a term.
-LETTER = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
+YEARS = ("2013", "2000", "1990", "2010")
+SUSPECT = re.compile(r"[<{%@#]|\d[.,]?\d[.,]?\d|www\.|://")
 
 
 @dataclass(frozen=True)
@@ -26,74 +25,80 @@ class Disguise:
     text: str
     stand_ins: Sequence[tuple[str, str]] = ()  # each with its term
     marks: Sequence[Mark] = ()
+    digits: Sequence[str] = ()  # of numbers that the model may write its own way
+    was_capitals: bool = False
 
     def undo(self, translation: str) -> str | None:
-        """None if the translation has lost a term or repeats one."""
+        """None if the translation has lost a term or a number, or repeats a term."""
+        if self.digits and not set(self.digits) <= set(long_numbers(translation).values()):
+            return None
+        case = str.upper if self.was_capitals else str
         if self.stand_ins:
             terms = dict(self.stand_ins)
-            pattern = _whole_words(terms, ending="s?")  # a genitive's s stays
-            if sorted(pattern.findall(translation)) != sorted(stand_in for stand_in, _ in self.stand_ins):
+            pattern = whole_words(terms, ending="s?")  # a genitive's s stays
+            found = pattern.findall(translation)
+            if sorted(found) != sorted(stand_in for stand_in, _ in self.stand_ins):
                 return None
-            translation = pattern.sub(lambda match: terms[match[0]], translation)
+            translation = _woven(map(case, pattern.split(translation)), [terms[x] for x in found])
+        else:
+            translation = case(translation)
         return put_marks(translation, self.marks).strip() if self.marks else translation
 
 
 class Protection:
     def __init__(self, subwords: Subwords, terms: Iterable[str]) -> None:
         self.known = subwords.characters
-        terms = [term for term in map(normalise, terms) if term]
-        self.listed = _whole_words(terms) if terms else None
+        self.listed = whole_words(filter(None, map(normalise, terms)))
 
     def disguises(self, sentence: str) -> Iterator[Disguise]:
         """The best first. The last cannot fail."""
         text = normalise(sentence)
-        if "’" in text and "’" not in self.known:
-            text = re.sub(r"(?<=\w)’(?=\w)", "'", text)
-        unknown = set(text) - self.known
-        listed = self.listed.findall(text) if self.listed else []
-        if not unknown and not listed:
+        unknown, terms = set(text) - self.known, self.listed.findall(text)
+        if not (unknown or terms or text.isupper() or SUSPECT.search(text)):
             yield Disguise(text)
             return
-        letters = "".join(x for x in unknown if x.isalnum())
-        words = re.findall(rf"(?:{LETTER}|[{letters}\u0300-\u036f])+", text) if letters else []
-        terms = [*listed, *(word for word in words if not set(letters).isdisjoint(word))]
-        # An address or a name like AT&T is one term, if the model cannot read what holds it together.
-        joiners = re.escape("".join(x for x in unknown if unicodedata.category(x) in JOINERS))
-        if joiners:
-            chunks = (x.strip(".,;:!?()\"'") for x in text.split())
-            terms += [x for x in chunks if re.search(rf"{LETTER}[{joiners}]+{LETTER}", x) and x.isascii()]
-        pattern = _whole_words(terms) if terms else re.compile("(?!)")
-        # A keycap emoji begins with a digit that the model knows.
+        # A keycap emoji begins with a digit that the model knows. An apostrophe gets the plain form instead.
         others = re.escape("".join(x for x in unknown if not x.isalnum()))
-        symbols = re.compile(rf"(?:[\d#*](?=\ufe0f)|[{others}])+" if others else "(?!)")
+        symbol = rf"|[\d#*](?=\ufe0f)|(?!(?<=\w)’\w)[{others}]" if others else ""
+        symbols = re.compile(f"(?:{TAG}{symbol})+")
+        visible = re.sub(TAG, " ", text)
+        terms += VERBATIM.findall(visible) + unreadable_terms(visible, unknown)
+        numbers = long_numbers(whole_words(terms).sub(" ", visible))
 
-        found = pattern.findall(text)
-        distinct = list(dict.fromkeys(found))
-        choices = [
-            [x for x in pool if x not in text and self.known.issuperset(x)] for pool in (NAMES, NUMBERS)
-        ]
-        if self.known.issuperset("".join(distinct)):
-            choices.insert(0, distinct)
-        for choice in choices:
-            if len(choice) >= len(distinct):
-                chosen = dict(zip(distinct, choice, strict=False))
-                bare, marks = take_marks(pattern.sub(lambda match: chosen[match[0]], text), symbols)  # noqa: B023
-                yield Disguise(bare, [(chosen[term], term) for term in found], marks)
-        bare, marks = take_marks(text, re.compile(f"{pattern.pattern}|{symbols.pattern}"))
-        yield Disguise(bare, (), marks)
+        yield replace(self._disguise(text, terms, symbols, 0), digits=list(numbers.values()))
+        terms += numbers
+        yield from (self._disguise(text, terms, symbols, attempt) for attempt in (1, 2))
+        yield self._disguise(text, [], re.compile(f"{whole_words(terms).pattern}|{symbols.pattern}"), 0)
+
+    def _disguise(self, text: str, terms: list[str], symbols: re.Pattern[str], attempt: int) -> Disguise:
+        # A term inside a tag leaves with the tag.
+        pattern = re.compile(rf"(?:{whole_words(terms).pattern})(?![^<>]*(?<=[\w\"'/])>)")
+        found, between = pattern.findall(text), pattern.split(text)
+        chosen: dict[str, str] = {}
+        for term in dict.fromkeys(found):
+            chosen[term] = self._stand_in(term, attempt, " ".join([text, *chosen.values()]))
+        # Models seldom know sentences in capitals.
+        if was_capitals := "".join(between).isupper() and bool(re.search(r"[^\W\d]{2}", "".join(between))):
+            between = [re.sub(r"\bi\b", "I", x.lower()) for x in between]
+            between[0] = re.sub(r"\w", lambda match: match[0].upper(), between[0], count=1)
+        bare, marks = take_marks(_woven(between, [chosen[term] for term in found]), symbols)
+        bare = bare if "’" in self.known else bare.replace("’", "'")
+        return Disguise(bare, [(chosen[term], term) for term in found], marks, (), was_capitals)
+
+    def _stand_in(self, term: str, attempt: int, taken: str) -> str:
+        if attempt == 0 and self.known.issuperset(term) and not VERBATIM.fullmatch(term):
+            return term
+        is_number = not re.search(r"[^\W\d]{2}", term) and bool(re.search(r"\d", term))
+        pools: list[Sequence[str]] = [NUMBERS, NAMES] if is_number else [NAMES, NUMBERS]
+        pools = [YEARS, NUMBERS] if re.fullmatch(r"[12]\d{3}", term) else pools
+        choices = (x for pool in (pools[::-1] if attempt == 2 else pools) for x in pool)
+        return next((x for x in choices if x not in taken and self.known.issuperset(x)), term)
 
 
 def has_words(text: str) -> bool:
     """Numbers and punctuation alone are copied: a model would invent words for them."""
-    return any(unicodedata.category(character).startswith("L") for character in text)
+    return any(map(str.isalpha, text))
 
 
-def _whole_words(terms: Iterable[str], ending: str = "") -> re.Pattern[str]:
-    def edge(character: str, guard: str) -> str:
-        return guard if re.match(LETTER, character) else ""
-
-    choices = (
-        edge(x[0], f"(?<!{LETTER})") + re.escape(x) + edge(x[-1], f"(?={ending}(?!{LETTER}))")
-        for x in sorted(set(terms), key=lambda term: (-len(term), term))
-    )
-    return re.compile("|".join(choices))
+def _woven(between: Iterable[str], terms: Sequence[str]) -> str:
+    return "".join(x + term for x, term in zip(between, [*terms, ""], strict=True))

@@ -1,0 +1,57 @@
+"""Finding what must not be translated."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Set
+
+# Letters that run into words. In scripts without spaces, any character may end a term.
+LETTER = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
+NOTHING = re.compile("(?!)")
+VERBATIM = re.compile(
+    r"""\b(?:https?://|www\.)[^\s<>"]*[\w/]  # a link
+    | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+  # an address
+    | (?<!\w)[@\#][^\W\d]\w*  # a handle or a hashtag
+    | \$?\{\{?[\w.]*\}?\} | (?<!\d)%(?:\d\$|\(\w+\))?[sdif](?!\w)  # a program's placeholder
+    """,
+    re.VERBOSE | re.ASCII,
+)
+NUMBER = re.compile(r"\d+(?:[.,]\d+| \d{3}\b)*")
+JOINERS = ("Po", "Pc", "Sm")  # Unicode's categories
+
+
+def unreadable_terms(text: str, unknown: Set[str]) -> list[str]:
+    """Words with an unknown letter, and what an unknown symbol belongs to, as in AT&T or 5 €."""
+    letters = "".join(x for x in unknown if x.isalnum())
+    joiners = re.escape("".join(x for x in unknown if unicodedata.category(x) in JOINERS))
+    units = re.escape("".join(x for x in unknown if unicodedata.category(x) == "Sc" or x in "%‰°℃℉§№"))
+    found = []
+    if letters:
+        words = re.findall(rf"(?:{LETTER}|[{letters}\u0300-\u036f])+", text)
+        found += [word for word in words if not set(letters).isdisjoint(word)]
+    if joiners:
+        chunks = (x.strip(".,;:!?()\"'") for x in text.split() if x.isascii() and "<" not in x)
+        found += [x for x in chunks if re.search(rf"\w[{joiners}]+\w", x)]
+    if units:
+        found += re.findall(rf"\b{NUMBER.pattern} ?[{units}][CF]?|[{units}] ?{NUMBER.pattern}", text)
+    return found
+
+
+def long_numbers(text: str) -> dict[str, str]:
+    """Those of three digits or more, each with its digits. Shorter ones may rightly change, as hours do."""
+    numbers = {number: re.sub(r"\D", "", number) for number in NUMBER.findall(text)}
+    return {number: digits for number, digits in numbers.items() if len(digits) > 2}
+
+
+def whole_words(terms: Iterable[str], ending: str = "") -> re.Pattern[str]:
+    """Matches the terms with either apostrophe, and not inside a word unless just before `ending`."""
+
+    def edge(character: str, guard: str) -> str:
+        return guard if re.match(LETTER, character) else ""
+
+    choices = [
+        edge(x[0], f"(?<!{LETTER})")
+        + re.sub("['’]", "['’]", re.escape(x))
+        + edge(x[-1], f"(?={ending}(?!{LETTER}))")
+        for x in sorted(set(terms), key=lambda term: (-len(term), term))
+    ]
+    return re.compile("|".join(choices)) if choices else NOTHING
