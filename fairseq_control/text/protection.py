@@ -7,6 +7,7 @@ it: models copy both, and inflect the sentence around them. The last resort is t
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from data_prep.subwords import Subwords, normalise
 from fairseq_control.text.marks import TAG, Mark, put_marks, take_marks
@@ -57,33 +58,38 @@ class Protection:
         if not (unknown or terms or text.isupper() or SUSPECT.search(text)):
             yield Disguise(text)
             return
+        visible = re.sub(TAG, " ", text)
+        terms += VERBATIM.findall(visible)
+        words = whole_words(terms).sub(" ", visible)
+        if is_capitals := words.isupper() and bool(re.search(r"[^\W\d]{2}", words)):
+            unknown = {x for x in unknown if x.lower() not in self.known}
+        terms += unreadable_terms(visible, unknown)
+        numbers = long_numbers(whole_words(terms).sub(" ", visible))
         # A keycap emoji begins with a digit that the model knows. An apostrophe gets the plain form instead.
         others = re.escape("".join(x for x in unknown if not x.isalnum()))
         symbol = rf"|[\d#*](?=\ufe0f)|(?!(?<=\w)’\w)[{others}]" if others else ""
-        symbols = re.compile(f"(?:{TAG}{symbol})+")
-        visible = re.sub(TAG, " ", text)
-        terms += VERBATIM.findall(visible) + unreadable_terms(visible, unknown)
-        numbers = long_numbers(whole_words(terms).sub(" ", visible))
+        symbols = f"(?:{TAG}{symbol})+"
 
-        yield replace(self._disguise(text, terms, symbols, 0), digits=list(numbers.values()))
+        disguise = partial(self._disguise, text, is_capitals)
+        yield replace(disguise(terms, symbols, 0), digits=list(numbers.values()))
         terms += numbers
-        yield from (self._disguise(text, terms, symbols, attempt) for attempt in (1, 2))
-        yield self._disguise(text, [], re.compile(f"{whole_words(terms).pattern}|{symbols.pattern}"), 0)
+        yield from (disguise(terms, symbols, attempt) for attempt in (1, 2))
+        yield disguise([], f"{whole_words(terms).pattern}|{symbols}", 0)
 
-    def _disguise(self, text: str, terms: list[str], symbols: re.Pattern[str], attempt: int) -> Disguise:
+    def _disguise(
+        self, text: str, is_capitals: bool, terms: list[str], symbols: str, attempt: int
+    ) -> Disguise:
         # A term inside a tag leaves with the tag.
         pattern = re.compile(rf"(?:{whole_words(terms).pattern})(?![^<>]*(?<=[\w\"'/])>)")
-        found, between = pattern.findall(text), pattern.split(text)
+        found = pattern.findall(text)
         chosen: dict[str, str] = {}
         for term in dict.fromkeys(found):
             chosen[term] = self._stand_in(term, attempt, " ".join([text, *chosen.values()]))
-        # Models seldom know sentences in capitals.
-        if was_capitals := "".join(between).isupper() and bool(re.search(r"[^\W\d]{2}", "".join(between))):
-            between = [re.sub(r"\bi\b", "I", x.lower()) for x in between]
-            between[0] = re.sub(r"\w", lambda match: match[0].upper(), between[0], count=1)
-        bare, marks = take_marks(_woven(between, [chosen[term] for term in found]), symbols)
+        bare, marks = take_marks(pattern.sub(lambda match: chosen[match[0]], text), re.compile(symbols))
+        if is_capitals:
+            bare = _in_lower_case(bare, whole_words(chosen.values()))
         bare = bare if "’" in self.known else bare.replace("’", "'")
-        return Disguise(bare, [(chosen[term], term) for term in found], marks, (), was_capitals)
+        return Disguise(bare, [(chosen[term], term) for term in found], marks, (), is_capitals)
 
     def _stand_in(self, term: str, attempt: int, taken: str) -> str:
         if attempt == 0 and self.known.issuperset(term) and not VERBATIM.fullmatch(term):
@@ -98,6 +104,13 @@ class Protection:
 def has_words(text: str) -> bool:
     """Numbers and punctuation alone are copied: a model would invent words for them."""
     return any(map(str.isalpha, text))
+
+
+def _in_lower_case(text: str, kept: re.Pattern[str]) -> str:
+    """Models seldom know sentences in capitals."""
+    between = [re.sub(r"\bi\b", "I", x.lower()) for x in kept.split(text)]
+    between[0] = re.sub(r"\w", lambda match: match[0].upper(), between[0], count=1)
+    return _woven(between, kept.findall(text))
 
 
 def _woven(between: Iterable[str], terms: Sequence[str]) -> str:

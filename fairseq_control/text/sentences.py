@@ -24,7 +24,7 @@ def split_sentences(
     """Each sentence, after what goes before its translation. Line feeds stay, and no term is split."""
     found = []
     for index, line in enumerate(text.split("\n")):
-        parts = [part for part in _parts(line, source_lang, terms) if part[1].strip()] or [("", "", "")]
+        parts = [part for part in _parts(line, source_lang, terms) if "".join(part).strip()] or [("", "", "")]
         for place, (opening, sentence, closing) in enumerate(parts):
             found.append(((space_of(target_lang) if place else "\n" * bool(index)) + opening, sentence))
             found += [(closing, "")] * bool(closing)
