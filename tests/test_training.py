@@ -179,6 +179,11 @@ def test_masks_are_independent_and_fresh_each_epoch(toy_data):
     assert (masks[0] == masks[2]).all()
 
 
+def test_a_neutral_share_masks_all_attributes_at_once(toy_data):
+    dataset = build(toy_data, "--neutral-share", 0.3, "--attr-mask-rate", 0)[0].dataset("train")
+    assert dataset.masked.all(1).mean() == dataset.masked.any(1).mean() == pytest.approx(0.3, abs=0.02)
+
+
 def test_loader_processes_see_each_epochs_masks(toy_data):
     task = build(toy_data, "--criterion", "label_smoothed_cross_entropy")[0]
     masks = []

@@ -18,15 +18,18 @@ class ControlledDataset(BaseWrapperDataset):
         pairs: LanguagePairDataset,
         annotations: np.ndarray,
         columns: Sequence[int | None],
-        mask_rate: float,
+        mask_rates: tuple[float, float],
         seed: int,
         training: bool,
     ) -> None:
-        """`columns` says where in `annotations` each of the model's attributes is, if it is there."""
+        """`columns` says where in `annotations` each of the model's attributes is, if it is there.
+
+        `mask_rates` are those of each attribute on its own, and of all at once.
+        """
         super().__init__(pairs)
         self.annotations = annotations
         self.columns = columns
-        self.mask_rate = mask_rate
+        self.mask_rates = mask_rates
         self.seed = seed
         self.training = training
         self.epoch = -1
@@ -46,10 +49,9 @@ class ControlledDataset(BaseWrapperDataset):
         epoch = epoch if self.training else 0
         if epoch != self.epoch:
             self.epoch = epoch
-            draws = np.random.default_rng([self.seed, epoch]).random(
-                (len(self), len(self.columns)), np.float32
-            )
-            self.masked = draws < self.mask_rate
+            rng = np.random.default_rng([self.seed, epoch])
+            self.masked = rng.random((len(self), len(self.columns)), np.float32) < self.mask_rates[0]
+            self.masked |= rng.random((len(self), 1), np.float32) < self.mask_rates[1]
             if isinstance(self.dataset, MultiTaskPairs):  # without its style, a rewrite has no right answer
                 self.masked[self.dataset.translations :] = False
 

@@ -21,6 +21,7 @@ class ControlledTranslationConfig(TranslationConfig):
     attr_file: Optional[str] = _flag(None, "a file with one such request for each input line")
     allow_out_of_range: bool = _flag(False, "accept values far outside the training range")
     attr_mask_rate: float = _flag(0.2, "how often training hides an attribute of a sentence")
+    neutral_share: float = _flag(0.0, "how often it hides all attributes of a sentence at once")
     transfer_share: Optional[float] = _flag(
         None, f"rewrites among the training pairs (default: {TRANSFER_SHARE} if the model has a style)"
     )

@@ -70,8 +70,8 @@ class ControlledTranslationTask(TranslationTask):
             raise InputError("give --attr-weights or --attr-file, not both")
         if cfg.tpu:
             raise InputError("fairseq's --bf16 means --tpu, which is not supported; use --precision bfloat16")
-        if not 0 <= cfg.attr_mask_rate < 1:
-            raise InputError("--attr-mask-rate must be at least 0 and below 1")
+        if not (0 <= cfg.attr_mask_rate < 1 and 0 <= cfg.neutral_share < 1):
+            raise InputError("--attr-mask-rate and --neutral-share must be at least 0 and below 1")
         return super().setup_task(cfg, **kwargs)
 
     def state_dict(self) -> dict[str, Any]:
@@ -122,6 +122,7 @@ class ControlledTranslationTask(TranslationTask):
             pairs = MultiTaskPairs(pairs, rewrites, share, copies)
             annotations = np.concatenate([annotations, styles, *[styles] * copies])
         names = [attribute.name for attribute in self.attributes]
+        rates = self.cfg.attr_mask_rate, self.cfg.neutral_share
         wrap = (
             partial(PackedDataset, slots=self.model.slots) if training and self.packs else ControlledDataset
         )
@@ -129,7 +130,7 @@ class ControlledTranslationTask(TranslationTask):
             pairs,
             annotations,
             [names.index(name) if name in names else None for name in dials.names],
-            self.cfg.attr_mask_rate if dials.has_neutral and not split.startswith(TRANSFER) else 0,
+            rates if dials.has_neutral and not split.startswith(TRANSFER) else (0, 0),
             self.cfg.seed,
             training,
         )
