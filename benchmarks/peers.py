@@ -6,17 +6,27 @@ CTranslate2 runs in int8, and gets the fastest of several settings. It needs `pi
 import argparse
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from ctranslate2.converters import FairseqConverter
 from sacrebleu import corpus_bleu
 
-from benchmarks.base_shape import write_base_shape
 from benchmarks.process import CONTROL, ROOT, measure
 from benchmarks.translation import translations
 from data_prep.hardware import cores
 from data_prep.text import read_lines
-from fairseq_control.bake import bake
+
+
+def convert(small: Path, work: Path) -> None:
+    from ctranslate2.converters import FairseqConverter
+
+    from benchmarks.base_shape import write_base_shape
+    from fairseq_control.bake import bake
+
+    write_base_shape(small, work / "base")
+    for model in (small, work / "base"):
+        data = bake(model, "", plain := work / f"{model.name}.pt", False)
+        FairseqConverter(str(plain), str(data)).convert(str(plain.with_suffix(".ct2")), quantization="int8")
 
 
 def compare(model: Path, prefix: Path, beam: int, batches: list[int], others: dict, work: Path) -> None:
@@ -50,12 +60,8 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        write_base_shape(small, work / "base")
-        for model in (small, work / "base"):
-            data = bake(model, "", plain := work / f"{model.name}.pt", False)
-            FairseqConverter(str(plain), str(data)).convert(
-                str(plain.with_suffix(".ct2")), quantization="int8"
-            )
+        with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts at its parent's
+            pool.submit(convert, small, work).result()
         for lang in ("en", "de"):
             (work / f"one.{lang}").write_text(list(read_lines(Path(f"{test}.{lang}")))[-1] + "\n", "utf-8")
         stock = ["fairseq-generate", args.run.resolve() / "data", "--path", work / "model.pt", "--beam", 4]

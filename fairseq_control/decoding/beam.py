@@ -90,7 +90,7 @@ class Batch(ABC):
 class Backend(ABC):
     max_source: int  # subwords before EOS
     max_target: int
-    batch_size: int  # source tokens in a batch, for a beam of one
+    batch_size: int  # hypotheses
     workers: int  # batches at a time
 
     @abstractmethod

@@ -16,6 +16,8 @@ from fairseq_control.decoding.options import Bounds, SearchOptions
 from fairseq_control.dials import Dials
 from fairseq_control.request import Request
 
+USUAL_LENGTH = 50  # subwords; longer sentences come in smaller batches, which bounds memory
+
 
 @dataclass(frozen=True)
 class Searcher:
@@ -67,13 +69,15 @@ class Searcher:
     def _batches(self, sources: Sequence[Sequence[int]], options: SearchOptions) -> Iterator[list[int]]:
         """The longest first, so that the workers end together."""
         size = self.backend.batch_size // (options.beam if options.margin == np.inf else min(options.beam, 2))
-        size = min(size, 1 + sum(len(source) + 1 for source in sources) // self.backend.workers)
         rows = sorted(
             (row for row, source in enumerate(sources) if source), key=lambda row: -len(sources[row])
         )
+        tokens = min(
+            size * USUAL_LENGTH, 1 + sum(len(source) + 1 for source in sources) // self.backend.workers
+        )
         start = 0
         while start < len(rows):
-            count = max(1, size // (len(sources[rows[start]]) + 1))
+            count = max(1, min(size, tokens // (len(sources[rows[start]]) + 1)))
             yield rows[start : start + count]
             start += count
 

@@ -28,7 +28,7 @@ class TorchBackend(Backend):
         self.model, self.device = model, next(model.parameters()).device
         self.max_source, self.max_target = (limit - 1 for limit in model.max_positions())
         # Small enough for a CPU's cache, or large enough to fill a GPU.
-        self.batch_size = 100_000 if self.device.type == "cuda" else 4000
+        self.batch_size = 5000 if self.device.type == "cuda" else 400
         keep_freed_memory()
 
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:

@@ -19,9 +19,6 @@ from fairseq_control.evaluation.plan import DEFAULT, STYLE
 from fairseq_control.request import Setting
 from fairseq_control.translator import Translator
 
-# Sentences between two steps of the progress bar, for each token of all workers' batches.
-CHUNK_SHARE = 0.1
-
 Input = tuple[tuple[str, Setting], ...]  # what the model is given for one sentence, with the oracle looked up
 
 
@@ -53,7 +50,7 @@ def translate(
     groups = defaultdict(list)
     for row in sorted(distinct, key=lambda row: len(corpus.sources[row])):
         groups[len(distinct[row])].append(row)
-    chunk = round(CHUNK_SHARE * translator.backend.batch_size * translator.backend.workers)
+    chunk = translator.backend.batch_size * translator.backend.workers  # a step of the progress bar
     total = sum(map(len, distinct.values()))
     with tqdm(desc=title, total=total, unit=" translations", mininterval=1) as progress:
         for count, group in groups.items():

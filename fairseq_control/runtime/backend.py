@@ -12,10 +12,11 @@ from fairseq_control.runtime.weights import Weights
 
 # Finished sentences leave the cross-attention cache, which is a copy, once the others are this share of it.
 REBUILD_SHARE = 0.75
+ENCODER_TOKENS = 400
 
 
 class OnnxBackend(Backend):
-    batch_size = 3000
+    batch_size = 256
 
     def __init__(self, weights: Weights, is_quantised: bool, workers: int) -> None:
         self.weights, self.workers = weights, workers
@@ -44,9 +45,7 @@ class OnnxBatch(Batch):
             if slots.source:
                 x = np.concatenate([weights.slot_embeddings(controls), x], axis=1)
             x = weights.scale * x + weights.source_positions[: x.shape[1]]
-            self._memory = self.backend.encoder.run(
-                None, {"x": x, "is_word": is_word[:, slots.memory :].astype("i")}
-            )
+            self._memory = self._encoded(x, is_word[:, slots.memory :].astype(np.int32))
 
         memory = list(self._memory)
         for layer, offset in weights.value_offsets(controls).items():
@@ -55,6 +54,21 @@ class OnnxBatch(Batch):
             memory = self._with_tags(memory, weights.scale * weights.slot_embeddings(controls))
         mask = np.where(is_word, 0, -np.inf).astype("f")[:, None, None]
         return OnnxDecoder(self.backend, memory, mask, weights.target_tags(controls))
+
+    def _encoded(self, x: np.ndarray, is_word: np.ndarray) -> list[np.ndarray]:
+        """A few sentences at a time: they stay in the CPU's cache, and need less padding."""
+        (count, length, dim), heads = x.shape, self.backend.heads
+        shapes = [(count, heads, dim // heads, length), (count, heads, length, dim // heads)]
+        memory = [np.zeros(shape, np.float32) for shape in shapes * len(self.weights.layers("decoder"))]
+        lengths, start = is_word.sum(1), 0
+        while start < count:
+            rows = slice(start, start + max(1, ENCODER_TOKENS // lengths[start:].max()))
+            words = slice(lengths[rows].max())
+            parts = self.backend.encoder.run(None, {"x": x[rows, words], "is_word": is_word[rows, words]})
+            for whole, part in zip(memory, parts, strict=True):
+                whole[rows, :, : part.shape[2], : part.shape[3]] = part
+            start = rows.stop
+        return memory
 
     def _with_tags(self, memory: list[np.ndarray], tags: np.ndarray) -> list[np.ndarray]:
         joined = []
