@@ -7,15 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from data_prep import politeness
 from data_prep.annotation import describe
 from fairseq_control import InputError
 from fairseq_control.controls import resolve
 from fairseq_control.dials import Dials, bucket_of
 from fairseq_control.request import RequestParser, Setting
 
-LENGTH = describe("length", "de", "default", np.linspace(0.5, 2, 1001))
-POLITENESS = describe("politeness", "de", "default", np.array([0.5, 1, 1.5]))
-ORDER = describe("monotonicity", "de", "default", np.linspace(0, 0.4, 1001))
+LENGTH = describe("length", np.linspace(0.5, 2, 1001), {})
+POLITENESS = describe("politeness", np.array([0.5, 1, 1.5]), politeness.levels("de"))
+ORDER = describe("monotonicity", np.linspace(0, 0.4, 1001), {})
 ADD = Dials("add", [LENGTH, POLITENESS, ORDER])
 CONTINUOUS = replace(ADD, continuous=["politeness"])
 TAG, TAG_INV = replace(ADD, method="tag"), replace(ADD, method="tag_inv")
