@@ -18,7 +18,7 @@ CRITERIA = ["controlled_cross_entropy", "online_style_inference"]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder prepared with --style-train")
-    parser.add_argument("--updates", type=int, default=10, help="timed updates of each system")
+    parser.add_argument("--updates", type=int, default=25, help="timed updates of each system")
     parser.add_argument("--mask-rate", default="0.2", help="masked sentences are not scored")
     args = parser.parse_args()
 
