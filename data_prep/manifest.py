@@ -17,6 +17,7 @@ MODEL_FILE = "config.json"
 MODEL_FORMAT, MODEL_VERSION = "fairseq-control model", 1
 
 TRANSFER = "transfer_"  # begins the name of each split of monolingual rewrites
+REWRITES = TRANSFER + "train"
 
 
 @dataclass(frozen=True)

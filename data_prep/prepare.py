@@ -19,7 +19,7 @@ from data_prep.encoding import Encoder, EncoderPool
 from data_prep.errors import InputError
 from data_prep.files import checksum, new_folder
 from data_prep.hardware import cores
-from data_prep.manifest import TRANSFER, Manifest, Split, annotation_path
+from data_prep.manifest import REWRITES, Manifest, Split, annotation_path
 from data_prep.parallel import Corpus, Part, progress
 from data_prep.settings import PrepareSettings
 from data_prep.styles import style_levels, transfer_corpora
@@ -29,7 +29,7 @@ from data_prep.text import Pair, corpus_file, read_pairs
 # Subwords are learned from an even sample of this size, which bounds time and memory.
 SAMPLE_CHARACTERS = 30_000_000
 
-TRAINING_SPLITS = ("train", TRANSFER + "train")
+TRAINING_SPLITS = ("train", REWRITES)
 
 
 @dataclass
@@ -174,7 +174,7 @@ def _describe(name: str, train: EncodedSplit, settings: PrepareSettings) -> Attr
 def _add_style(
     translations: Sequence[EncodedSplit], splits: dict[str, EncodedSplit], settings: PrepareSettings
 ) -> Attribute:
-    rewrites, name = splits[TRANSFER + "train"], settings.style_name.lower()
+    rewrites, name = splits[REWRITES], settings.style_name.lower()
     if settings.ds_tag:
         tags = ds_tag.ds_tags(rewrites.writers[1], rewrites.styles, [x.writers[1] for x in translations])
         for split, styles in zip(translations, tags, strict=True):

@@ -1,7 +1,7 @@
 """What `prepare` tells the user about the data."""
 
 from data_prep.attribute import Attribute
-from data_prep.manifest import TRANSFER, Manifest
+from data_prep.manifest import REWRITES, Manifest
 
 
 def summarise(manifest: Manifest) -> str:
@@ -13,7 +13,7 @@ def summarise(manifest: Manifest) -> str:
     if manifest.aligner:
         lines.append(f"aligner: {manifest.aligner}")
     for attribute in manifest.attributes:
-        rewrites = manifest.splits[TRANSFER + "train"].sentences if attribute.is_style else 0
+        rewrites = manifest.splits[REWRITES].sentences if attribute.is_style else 0
         annotated = f"{(attribute.annotated - rewrites) / pairs:.1%} annotated"
         also = ", and all rewrites" if rewrites else ""
         lines.append(f"{attribute.name}: {annotated}{also}; {_spread(attribute)}")

@@ -81,8 +81,11 @@ class RequestParser:
             except InputError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
 
-    def describe(self, attribute: Attribute) -> dict[str, Any]:
-        """What can be asked of an attribute. Levels come with their counts of training sentences."""
+    def describe(self) -> dict[str, dict[str, Any]]:
+        """What can be asked of each attribute. Levels come with their counts of training sentences."""
+        return {attribute.name: self._described(attribute) for attribute in self.dials.attributes}
+
+    def _described(self, attribute: Attribute) -> dict[str, Any]:
         found: dict[str, Any] = {}
         if attribute.levels:
             found["levels"] = {level: count for level, count in attribute.level_counts.items() if count}

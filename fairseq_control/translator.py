@@ -68,7 +68,7 @@ class Translator:
     @property
     def attributes(self) -> dict[str, dict[str, Any]]:
         """What each dial accepts."""
-        return {attribute.name: self.parser.describe(attribute) for attribute in self.dials.attributes}
+        return self.parser.describe()
 
     @cached_property
     def annotator(self) -> "Annotator":

@@ -16,7 +16,7 @@ def run(args: argparse.Namespace) -> None:
 
     stored = StoredModel.open(args.model)
     config, dials = stored.config, stored.dials
-    attributes = {x.name: RequestParser(dials).describe(x) for x in dials.attributes}
+    attributes = RequestParser(dials).describe()
     facts = {"source_lang": config.source_lang, "target_lang": config.target_lang, "kind": config.kind}
     if args.json:
         print(json.dumps({**facts, "method": dials.method, "attributes": attributes}, ensure_ascii=False))

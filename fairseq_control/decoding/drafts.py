@@ -28,7 +28,6 @@ class Candidate(NamedTuple):
 class Draft:
     """One sentence under one request."""
 
-    line: int
     disguise: Disguise
     source: list[int]
     request: Request
@@ -62,7 +61,7 @@ class Drafter:
             )
             for requests, result, outputs in zip(settings, results, found, strict=True):
                 for i, row in enumerate(rows):
-                    draft = Draft(sentences[row][0], disguises[i], sources[i], requests[row], [])
+                    draft = Draft(disguises[i], sources[i], requests[row], [])
                     if sources[i]:
                         draft.candidates = list(islice(self._candidates(draft, outputs[i]), count))
                     elif (text := disguises[i].undo(disguises[i].text if is_copied[i] else "")) is not None:

@@ -42,8 +42,8 @@ class Misfit:
         return self.budget.size(candidate.text)
 
     @cached_property
-    def free_sizes(self) -> list[int]:
-        return [self.size(own[0][1]) for own in self.options]
+    def free_size(self) -> int:
+        return sum(self.size(own[0][1]) for own in self.options)
 
     @cached_property
     def between(self) -> int:
@@ -114,7 +114,7 @@ class Fitter:
         dial = next((x for x in self.drafter.searcher.dials.attributes if x.name == "length"), None)
         if dial is None:
             return draft.request
-        budget, size = misfit.budget, max(1, sum(misfit.free_sizes))
+        budget, size = misfit.budget, max(1, misfit.free_size)
         factor = np.clip(size, budget.low - misfit.between, budget.high - misfit.between) / size
         factor = np.clip(factor / overshoot if factor < 1 else factor * overshoot, least, 1 / least)
         ratio = factor * draft.candidates[0].subwords / len(draft.source)
@@ -123,7 +123,7 @@ class Fitter:
     def _range(self, misfit: Misfit, index: int) -> tuple[float, float]:
         """What the model may write for one sentence, if the others give way as far as they can."""
         budget, disguise = misfit.budget, misfit.passage.drafts[index].disguise
-        others = sum(misfit.free_sizes) - misfit.free_sizes[index]
+        others = misfit.free_size - misfit.size(misfit.options[index][0][1])
         fixed = misfit.between + sum(
             budget.size(term) - len(stand_in) for stand_in, term in disguise.stand_ins
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 from data_prep.annotation import Annotator
 from data_prep.errors import InputError
 from data_prep.politeness import label
+from data_prep.styles import NO_STYLE
 from data_prep.subwords import Vocabulary
 from data_prep.text import corpus_file
 from fairseq_control.evaluation import changes
@@ -23,8 +24,6 @@ from fairseq_control.evaluation.politeness import accuracy, registers
 from fairseq_control.evaluation.quality import Metric
 from fairseq_control.evaluation.survival import Survival
 from fairseq_control.text.budget import characters
-
-UNKNOWN = "unknown"
 
 
 def bleu(outputs: Sequence[Path], references: Sequence[Path], lang: str) -> Json:
@@ -141,7 +140,7 @@ def contractions(output: Path, reference: Path | None) -> Json:
 
 def labels(labels: Path, text: Path, styles: Sequence[str]) -> Json:
     lines, texts = read_parallel(labels, text)
-    names, choices = [line.strip().lower() for line in lines], [*styles, UNKNOWN]
+    names, choices = [line.strip().lower() for line in lines], [*styles, NO_STYLE]
     for line, name in enumerate(names, start=1):
         if name not in choices:
             raise InputError(

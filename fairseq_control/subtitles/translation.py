@@ -63,10 +63,13 @@ def translate_subtitles(
             sources, settings, SearchOptions(beam, lenpen), budgets=budgets, keep=keep
         )
         hopeful = []
-        for (speech, _), (best,) in zip(jobs, found, strict=True):
+        for (speech, asked), (best,) in zip(jobs, found, strict=True):
             screen.show(speech, best.text)
-            hopeful += [] if best.problem and budgets[0] else [(speech, best.text)]
+            if not (asked and best.problem):  # what missed one budget would miss a tighter one
+                hopeful.append((speech, best.text))
         jobs = [(speech, budget) for speech, text in hopeful if (budget := screen.budget(speech, text))]
+        if not jobs:
+            break
 
     problems = [
         f"cue {cue.name}: {x}" for place, cue in enumerate(document.cues) if (x := screen.problem(place))

@@ -7,15 +7,13 @@ import numpy as np
 
 from data_prep.attribute import Attribute
 from data_prep.errors import InputError
-from data_prep.manifest import TRANSFER, Manifest
+from data_prep.manifest import REWRITES, Manifest
 from data_prep.subwords import Vocabulary
 from fairseq_control.checkpoint import Provenance, read_checkpoint
 from fairseq_control.data.controlled import ControlledDataset
 from fairseq_control.dials import NO_DIALS, Dials
 from fairseq_control.request import Request, needs_references
 from fairseq_control.tasks.config import TRANSFER_SHARE, ControlledTranslationConfig
-
-REWRITES = TRANSFER + "train"
 
 
 def checked_transfer_share(cfg: ControlledTranslationConfig, manifest: Manifest, dials: Dials) -> float:

@@ -15,7 +15,7 @@ from fairseq.tasks import register_task
 from fairseq.tasks.translation import TranslationTask
 
 from data_prep.errors import InputError
-from data_prep.manifest import TRANSFER, Manifest, open_annotations
+from data_prep.manifest import REWRITES, TRANSFER, Manifest, open_annotations
 from data_prep.subwords import EOS, PAD, Vocabulary
 from data_prep.words import bleu_tokenizer
 from fairseq_control.checkpoint import Provenance
@@ -117,7 +117,7 @@ class ControlledTranslationTask(TranslationTask):
                 raise InputError("--transfer-share needs a controlled model; --attrs none gives one no dials")
             return
         if share:
-            rewrites, styles = self._read(checks.REWRITES)
+            rewrites, styles = self._read(REWRITES)
             copies = self.vocabulary.joint and not self.cfg.no_transfer_copies
             pairs = MultiTaskPairs(pairs, rewrites, share, copies)
             annotations = np.concatenate([annotations, styles, *[styles] * copies])
