@@ -1,21 +1,22 @@
 """Politeness annotators: how a line addresses its reader.
 
-A language is a module with `LEVELS` and `RULES`, entered in `_ANNOTATORS`. `RULES` names its rule sets,
-each a function from a target line and its source to a level.
+A language is a module here, named by its two-letter code, with `LEVELS` and `RULES`. `RULES` names its rule
+sets, each a function from a target line and its source to a level.
 """
 
+import pkgutil
 from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
 from types import ModuleType
 
 from data_prep import japanese
 from data_prep.errors import InputError
-from data_prep.politeness import de, ja
-
-_ANNOTATORS = {"de": de, "ja": ja}
 
 
+@cache
 def languages() -> tuple[str, ...]:
-    return tuple(_ANNOTATORS)
+    return tuple(sorted(module.name for module in pkgutil.iter_modules(__path__) if len(module.name) == 2))
 
 
 def levels(lang: str) -> dict[str, float]:
@@ -28,7 +29,7 @@ def rule_sets(lang: str) -> tuple[str, ...]:
 
 
 def check(lang: str, rules: str = "default") -> None:
-    """Raise what `label` would for these settings, without loading anything."""
+    """Raise what `label` would for these settings, without loading a tokenizer."""
     if rules not in rule_sets(lang):
         raise InputError(
             f"no politeness rule set {rules!r} for {lang!r}; choose from: {', '.join(rule_sets(lang))}"
@@ -50,6 +51,6 @@ def label(
 
 
 def _annotator(lang: str) -> ModuleType:
-    if lang not in _ANNOTATORS:
-        raise InputError(f"no politeness annotator for {lang!r}; choose from: {', '.join(_ANNOTATORS)}")
-    return _ANNOTATORS[lang]
+    if lang not in languages():
+        raise InputError(f"no politeness annotator for {lang!r}; choose from: {', '.join(languages())}")
+    return import_module(f"{__name__}.{lang}")
