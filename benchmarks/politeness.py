@@ -1,7 +1,7 @@
 """Accuracy and speed of the politeness annotators.
 
-Usage: python -m benchmarks.politeness DATA [--lang ja], where DATA holds cocoa-en-LANG, tatoeba-en-LANG and,
-for German, politeness-cases.
+Usage: python -m benchmarks.politeness DATA [--lang fr|ja], where DATA holds tatoeba-en-LANG; cocoa-en-LANG
+for German and Japanese; and politeness-cases for German.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from data_prep.text import corpus_file, read_lines, read_pairs
 Case = tuple[str, ...]  # label, English, German
 
 OWN_CASES = Path(__file__).parents[1] / "tests" / "data"
+FRENCH_LABELS = Path(__file__).with_name("politeness_fr.tsv")
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -50,6 +51,23 @@ def shares(labels: list[str]) -> str:
     return ", ".join(f"{level} {count / len(labels):.1%}" for level, count in Counter(labels).most_common())
 
 
+def precision_and_recall(wanted: Sequence[str], labels: Sequence[str], level: str) -> str:
+    right = sum(a == b == level for a, b in zip(wanted, labels, strict=True))
+    totals = labels.count(level), wanted.count(level)
+    return ", ".join(f"{right}/{total} ({right / max(total, 1):.1%})" for total in totals)
+
+
+def training_split(data: Path, lang: str) -> None:
+    prefix = data / f"tatoeba-en-{lang}" / "train"
+    sources, targets = (list(read_lines(corpus_file(prefix, side))) for side in ("en", lang))
+    start = time.process_time()
+    labels = politeness.label(lang, targets, sources)
+    print(f"\nTatoeba train: {len(labels) / (time.process_time() - start):,.0f} lines/s on one core")
+    print(shares(labels))
+    same = sum(a == b for a, b in zip(labels, politeness.label(lang, targets), strict=True))
+    print(f"the same label without the source: {same / len(labels):.1%}")
+
+
 def german(data: Path) -> None:
     sets = {f"CoCoA-MT {side}": read_cocoa(data / "cocoa-en-de", side) for side in ("formal", "informal")}
     sets["politeness-cases"] = read_cases(data / "politeness-cases" / "de.tsv")
@@ -57,15 +75,19 @@ def german(data: Path) -> None:
     print(f"{'':28}{'lines':>6}{'with source':>13}{'without':>9}")
     for name, cases in sets.items():
         print(f"{name:28}{len(cases):6}{accuracy(cases, True):13.1%}{accuracy(cases, False):9.1%}")
+    training_split(data, "de")
 
-    prefix = data / "tatoeba-en-de" / "train"
-    sources, targets = (list(read_lines(corpus_file(prefix, lang))) for lang in ("en", "de"))
-    start = time.process_time()
-    labels = politeness.label("de", targets, sources)
-    print(f"\nTatoeba train: {len(labels) / (time.process_time() - start):,.0f} lines/s on one core")
-    print(shares(labels))
-    same = sum(a == b for a, b in zip(labels, politeness.label("de", targets), strict=True))
-    print(f"the same label without the source: {same / len(labels):.1%}")
+
+def french(data: Path) -> None:
+    pairs = list(read_pairs(*(corpus_file(data / "tatoeba-en-fr" / "test", lang) for lang in ("en", "fr"))))
+    numbers, wanted = zip(*read_cases(FRENCH_LABELS), strict=True)
+    sources, targets = zip(*(pairs[int(number) - 1] for number in numbers), strict=True)
+    for name, given in (("with source", sources), ("without", None)):
+        print(f"{len(wanted)} model-labelled lines, {name}: precision, recall")
+        labels = politeness.label("fr", targets, given)
+        for level in politeness.levels("fr"):
+            print(f"  {level:10}{precision_and_recall(wanted, labels, level)}")
+    training_split(data, "fr")
 
 
 def japanese(data: Path) -> None:
@@ -88,7 +110,7 @@ def japanese(data: Path) -> None:
 
 
 def main() -> None:
-    benchmarks = {"de": german, "ja": japanese}
+    benchmarks = {"de": german, "fr": french, "ja": japanese}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--lang", choices=benchmarks, default="de")

@@ -29,14 +29,14 @@ def label(target, source=None):
 
 
 def test_levels():
-    assert politeness.languages() == ("de", "ja")
+    assert {"de", "fr", "ja"} <= set(politeness.languages())
     assert politeness.levels("de") == {"unknown": 0.5, "polite": 1.0, "informal": 1.5}
 
 
 def test_bad_input():
-    with pytest.raises(InputError, match="choose from: de"):
+    with pytest.raises(InputError, match=r"choose from: .*de"):
         politeness.levels("xx")
-    with pytest.raises(InputError, match="choose from: de"):
+    with pytest.raises(InputError, match=r"choose from: .*de"):
         politeness.label("xx", [])
     with pytest.raises(InputError, match="1 target lines but 0 source lines"):
         politeness.label("de", ["Hallo"], [])
