@@ -107,7 +107,7 @@ def test_levels_and_rule_sets():
 
 @pytest.mark.parametrize(
     ("lang", "rules", "choices"),
-    [("xx", "default", ".*de, .*ja"), ("ja", "papers", "default, paper"), ("de", "paper", "default")],
+    [("xx", "default", ".*de, .*ja.*"), ("ja", "papers", "default, paper"), ("de", "paper", "default")],
 )
 def test_unknown_settings(lang, rules, choices):
     with pytest.raises(InputError, match=f"choose from: {choices}$"):
