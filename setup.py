@@ -36,6 +36,7 @@ setup(
         "tqdm",
     ],
     extras_require={
+        "hf": ["protobuf", "transformers>=5,<6"],
         "ja": ["sacrebleu[ja]>=2.4", "sudachidict-core", "sudachipy>=0.7,<0.8"],
         "ngrams": ["varikn>=1.2.1"],
         "mace": ["crowd-kit>=1.4"],

@@ -1,8 +1,20 @@
 """What an attribute is: a name, and what its values were in the training data."""
 
+import re
 from dataclasses import dataclass, field
 
-BUILT_IN = ("length", "politeness", "monotonicity")
+from data_prep.errors import InputError
+
+BUILT_IN = ("length", "characters", "politeness", "monotonicity")
+RATIOS = ("length", "characters")  # of the target's size to the source's
+OWN = "own"  # in the place of a rule set: the user's labels or function gave the values
+NEUTRAL, ORACLE = "neutral", "oracle"
+LEAST_EXAMPLES = 20  # of a level, in training
+# Beside the attributes, these are keys of a JSON line, or arguments of `Translator.translate`.
+OPTIONS = (
+    *("text", "texts", "id", "n", "settings", "attr_weights"),
+    *("max_chars", "isometric", "beam", "lenpen", "references", "keep"),
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +33,15 @@ class Attribute:
     is_style: bool = False  # learned from monolingual rewrites; no annotator measures it
 
     @property
+    def is_own(self) -> bool:
+        return self.rules == OWN
+
+    @property
+    def key(self) -> str:
+        """Among a model's weights. A user's name, such as type, may be that of a torch module's method."""
+        return f"own_{self.name}" if self.is_own else self.name
+
+    @property
     def low(self) -> float:
         return self.percentiles[0]
 
@@ -31,3 +52,24 @@ class Attribute:
     @property
     def high(self) -> float:
         return self.percentiles[-1]
+
+    def check_learnable(self) -> None:
+        for level, count in self.level_counts.items():
+            if 0 < count < LEAST_EXAMPLES:
+                raise InputError(
+                    f"{self.name}={level} has {count} training pairs, too few to learn from; "
+                    f"a level needs {LEAST_EXAMPLES}"
+                )
+        if not self.levels and self.low == self.high:
+            raise InputError(
+                f"nearly all training pairs have {self.name}={self.low:g}, so no dial can learn it"
+            )
+
+
+def checked_name(flag: str, word: str, taken: tuple[str, ...] = ()) -> str:
+    """A name that requests can hold, in lower case."""
+    if not re.fullmatch(r"[^\W\d_][\w-]*", word):
+        raise InputError(f"{flag}: a name is a letter, then letters, digits, _ or -; not {word!r}")
+    if word.lower() in (NEUTRAL, ORACLE, "none", *taken):
+        raise InputError(f"{flag}: {word!r} has another meaning in requests; choose another name")
+    return word.lower()

@@ -59,6 +59,25 @@ class TokenWriter:
             file.write(offsets.tobytes())
 
 
+class TokenReader:
+    """What a `TokenWriter` wrote."""
+
+    def __init__(self, prefix: Path) -> None:
+        with Path(f"{prefix}.idx").open("rb") as file:
+            _, code, count = struct.unpack("<QBQ", file.read(len(INDEX_HEADER) + 17)[len(INDEX_HEADER) :])
+            self.sizes = np.fromfile(file, np.int32, count)
+        dtype = next(dtype for dtype, known in DTYPE_CODES.items() if known == code)
+        self._tokens = np.memmap(f"{prefix}.bin", dtype, "r")
+        self._ends = np.cumsum(self.sizes, dtype=np.int64)
+
+    def __getitem__(self, row: int) -> list[int]:
+        """Without EOS."""
+        return self._tokens[self._ends[row] - self.sizes[row] : self._ends[row] - 1].tolist()
+
+    def rows_with(self, token: int) -> np.ndarray:
+        return np.searchsorted(self._ends, np.flatnonzero(self._tokens == token), "right")
+
+
 def write_dictionary(path: Path, symbols: Sequence[str], counts: np.ndarray) -> None:
     rows = list(zip(symbols, counts, strict=True))[len(SPECIALS) :]
     path.write_text("".join(f"{symbol} {count}\n" for symbol, count in rows), "utf-8", newline="\n")

@@ -15,7 +15,7 @@ import numpy as np
 
 from data_prep.annotation import CHUNK_LINES, politeness_values, word_pairs
 from data_prep.binarised import Sentences
-from data_prep.length import length_ratios
+from data_prep.length import character_ratios, length_ratios
 from data_prep.settings import PrepareSettings
 from data_prep.subwords import Vocabulary
 from data_prep.text import Pair, chunked
@@ -27,6 +27,7 @@ class Encoded(NamedTuple):
     target: Sentences
     values: dict[str, np.ndarray]
     dropped: Counter[str]
+    is_kept: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -38,20 +39,19 @@ class Encoder:
     def __call__(self, pairs: list[Pair], filtered: bool, annotated: bool = True) -> Encoded:
         sources = self.vocabulary.source.encode([source for source, _ in pairs])
         targets = self.vocabulary.target.encode([target for _, target in pairs])
-        dropped: Counter[str] = Counter()
-        if filtered:
-            faults = list(map(self._fault, sources, targets))
-            dropped.update(fault for fault in faults if fault)
-            keep = [not fault for fault in faults]
-            pairs = list(compress(pairs, keep))
-            sources, targets = list(compress(sources, keep)), list(compress(targets, keep))
+        faults = list(map(self._fault, sources, targets)) if filtered else [None] * len(pairs)
+        dropped, keep = Counter(filter(None, faults)), [not fault for fault in faults]
+        pairs = list(compress(pairs, keep))
+        sources, targets = list(compress(sources, keep)), list(compress(targets, keep))
         attributes = self.attributes if annotated else ()
         values = {"length": length_ratios(sources, targets)} if "length" in attributes else {}
+        if "characters" in attributes:
+            values["characters"] = character_ratios(pairs)
         source_lang, target_lang = self.settings.source_lang, self.settings.target_lang
         if "politeness" in attributes:
             values["politeness"] = politeness_values(target_lang, self.settings.politeness_rules, pairs)
         words = word_pairs(source_lang, target_lang, pairs) if "monotonicity" in attributes else []
-        return Encoded(words, Sentences.of(sources), Sentences.of(targets), values, dropped)
+        return Encoded(words, Sentences.of(sources), Sentences.of(targets), values, dropped, np.array(keep))
 
     def _fault(self, source: Sequence[int], target: Sequence[int]) -> str | None:
         shorter, longer = sorted((len(source), len(target)))

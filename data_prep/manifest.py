@@ -1,6 +1,6 @@
 """The versioned description of a data folder, and access to its annotations."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ FORMAT, VERSION = "fairseq-control data", 1
 # A model folder describes itself in this file. Annotators read the languages from either.
 MODEL_FILE = "config.json"
 MODEL_FORMAT, MODEL_VERSION = "fairseq-control model", 1
+TABLE_FILE = "alignment.npz"  # in either
 
 TRANSFER = "transfer_"  # begins the name of each split of monolingual rewrites
 REWRITES = TRANSFER + "train"
@@ -24,6 +25,7 @@ REWRITES = TRANSFER + "train"
 class Split:
     sentences: int
     checksums: dict[str, str]  # of the token files and the annotations that describe them
+    corpora: list[int] = field(default_factory=list)  # the sentences of each, in order
 
 
 @dataclass(frozen=True)

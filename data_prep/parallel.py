@@ -25,10 +25,12 @@ class Corpus:
 
     def __init__(self, name: str, parts: Sequence[Part]) -> None:
         self.name, self.parts = name, parts
-        self.pairs = self.characters = 0
-        for source, target in progress(self, f"checking {name}"):
-            self.pairs += 1
-            self.characters += len(source.strip()) + len(target.strip())
+        self.sizes, self.characters = [0] * len(parts), 0
+        for index, part in enumerate(parts):
+            for source, target in progress(read_pairs(part.source, part.target), f"checking {name}"):
+                self.sizes[index] += 1
+                self.characters += len(source.strip()) + len(target.strip())
+        self.pairs = sum(self.sizes)
         if not self.characters:
             raise InputError(f"{parts[0].source} and {parts[0].target} hold no text")
 
@@ -37,4 +39,5 @@ class Corpus:
 
 
 def progress(items: Iterable[T] | None, stage: str, total: int | None = None) -> "tqdm[T]":
-    return tqdm(items, desc=stage, total=total, unit=" pairs", unit_scale=True, mininterval=1)
+    """Shown on a terminal only."""
+    return tqdm(items, desc=stage, total=total, unit=" pairs", unit_scale=True, mininterval=1, disable=None)

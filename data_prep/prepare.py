@@ -11,15 +11,17 @@ from pathlib import Path
 import numpy as np
 
 from data_prep import ds_tag, politeness
-from data_prep.alignment import TABLE_FILE, choose_aligner, train_aligner
+from data_prep.alignment import choose_aligner, train_aligner
 from data_prep.annotation import describe, word_pairs
-from data_prep.attribute import BUILT_IN, Attribute
+from data_prep.attribute import BUILT_IN, OWN, Attribute
 from data_prep.binarised import TokenWriter, write_dictionary
 from data_prep.encoding import Encoder, EncoderPool
 from data_prep.errors import InputError
 from data_prep.files import checksum, new_folder
 from data_prep.hardware import cores
-from data_prep.manifest import REWRITES, Manifest, Split, annotation_path
+from data_prep.labels import LabelReader
+from data_prep.manifest import REWRITES, TABLE_FILE, Manifest, Split, annotation_path
+from data_prep.own import OwnValues, overlaid
 from data_prep.parallel import Corpus, Part, progress
 from data_prep.settings import PrepareSettings
 from data_prep.styles import style_levels, transfer_corpora
@@ -39,29 +41,36 @@ class EncodedSplit:
     styles: np.ndarray
     dropped: Counter[str]
     kept_text: list[Path]  # scratch files, for the aligner
+    is_kept: list[np.ndarray]  # for each corpus, by line
 
 
-def prepare(settings: PrepareSettings) -> Manifest:
-    names = _checked_attributes(settings)
+def prepare(settings: PrepareSettings, vocabulary: Vocabulary | None = None) -> Manifest:
+    """`vocabulary` is that of a pretrained model."""
+    own = OwnValues(settings)
+    names = _checked_attributes(settings, own)
     langs = [settings.source_lang, settings.target_lang]
     workers = settings.workers or cores()
-    prefixes = {"train": settings.train, "valid": [settings.valid]}
-    if settings.test:
-        prefixes["test"] = [settings.test]
 
     with new_folder(settings.out) as folder:
         transfer = transfer_corpora(settings)
         corpora = {
-            name: Corpus(name, [Part(corpus_file(x, langs[0]), corpus_file(x, langs[1])) for x in given])
-            for name, given in prefixes.items()
+            name: Corpus(name, [Part(own.source_of(x), corpus_file(x, langs[1])) for x in given])
+            for name, given in settings.prefixes.items()
         } | transfer
-        vocabulary = _vocabulary(settings, [corpora[x] for x in TRAINING_SPLITS if x in corpora], workers)
+        given = own.read(corpora)
+        if vocabulary is None:
+            vocabulary = _vocabulary(settings, [corpora[x] for x in TRAINING_SPLITS if x in corpora], workers)
         vocabulary.save(folder)
         with EncoderPool(Encoder(settings, vocabulary, names), workers) as pool:
             splits = {name: _encode(corpora[name], pool, vocabulary, langs, folder) for name in corpora}
-        translations = [splits[name] for name in prefixes]
+        translations = [splits[name] for name in settings.prefixes]
+        for name, columns in given.items():
+            _add_own(splits[name], columns)
         aligner = _add_monotonicity(translations, settings, folder) if "monotonicity" in names else None
         attributes = [_describe(name, splits["train"], settings) for name in names]
+        attributes += [
+            _describe_own(x, splits["train"]) for name, x in own.readers.items() if name not in names
+        ]
         if transfer:
             attributes.append(_add_style(translations, splits, settings))
 
@@ -84,8 +93,8 @@ def prepare(settings: PrepareSettings) -> Manifest:
     return manifest
 
 
-def _checked_attributes(settings: PrepareSettings) -> list[str]:
-    """The attributes to annotate, once the settings are known to make sense."""
+def _checked_attributes(settings: PrepareSettings, own: OwnValues) -> list[str]:
+    """The built-in attributes to annotate, once the settings are known to make sense."""
     for lang in (settings.source_lang, settings.target_lang):
         if not re.fullmatch(r"\w+", lang):
             raise InputError(
@@ -104,10 +113,14 @@ def _checked_attributes(settings: PrepareSettings) -> list[str]:
     names = settings.attributes
     if names is None:
         has_politeness = settings.target_lang in politeness.languages()
-        names = [name for name in BUILT_IN if name != "politeness" or has_politeness]
+        names = ["length", "monotonicity", *["politeness"] * has_politeness]
+    names = [name for name in names if name not in own.readers] + list(own.corrected)
     for name in names:
         if name not in BUILT_IN:
-            raise InputError(f"unknown attribute {name!r}; choose from {', '.join(BUILT_IN)}")
+            raise InputError(
+                f"unknown attribute {name!r}; choose from {', '.join(BUILT_IN)}, "
+                "or give its values by --label-files, --label or --annotator"
+            )
     if "politeness" in names:
         politeness.check(settings.target_lang, settings.politeness_rules)
     if "monotonicity" in names:
@@ -143,10 +156,12 @@ def _encode(
     values: dict[str, list[np.ndarray]] = {}
     dropped: Counter[str] = Counter()
     styles = []
+    is_kept: list[list[np.ndarray]] = []
     with progress(None, f"annotating {corpus.name}", corpus.pairs) as bar:
         for part in corpus.parts:
             # A rewrite's length and word order would give its style away, so it has no other attributes.
             filtered, annotated = corpus.name in TRAINING_SPLITS, math.isnan(part.style)
+            is_kept.append([np.zeros(0, bool)])
             for chunk in pool.encode(read_pairs(part.source, part.target), filtered, annotated):
                 for side, sentences in enumerate((chunk.source, chunk.target)):
                     writers[side].add(sentences)
@@ -156,12 +171,26 @@ def _encode(
                     values.setdefault(name, []).append(column)
                 styles.append(np.full(len(chunk.target.sizes), part.style, np.float32))
                 dropped += chunk.dropped
-                bar.update(len(styles[-1]) + chunk.dropped.total())
+                is_kept[-1].append(chunk.is_kept)
+                bar.update(len(chunk.is_kept))
     if dropped.total() == corpus.pairs:
         reasons = ", ".join(f"{count} with {reason}" for reason, count in dropped.items())
         raise InputError(f"every training pair of {corpus.parts[0].target} was dropped: {reasons}")
     columns = {name: np.concatenate(values[name]) for name in values}
-    return EncodedSplit(writers, columns, np.concatenate(styles), dropped, kept_text)
+    return EncodedSplit(
+        writers, columns, np.concatenate(styles), dropped, kept_text, list(map(np.concatenate, is_kept))
+    )
+
+
+def _add_own(split: EncodedSplit, columns: dict[str, np.ndarray]) -> None:
+    for name, values in columns.items():
+        split.values[name] = overlaid(values[np.concatenate(split.is_kept)], split.values.get(name, math.nan))
+
+
+def _describe_own(reader: LabelReader, train: EncodedSplit) -> Attribute:
+    attribute = describe(reader.name, train.values[reader.name], reader.levels, rules=OWN)
+    attribute.check_learnable()
+    return attribute
 
 
 def _describe(name: str, train: EncodedSplit, settings: PrepareSettings) -> Attribute:
@@ -207,4 +236,6 @@ def _finish(name: str, split: EncodedSplit, attributes: Sequence[Attribute], fol
         writer.finish()
         files += [writer.tokens_path, writer.index_path]
         scratch.unlink()
-    return Split(len(table), {path.name: checksum(path) for path in files})
+    return Split(
+        len(table), {path.name: checksum(path) for path in files}, [int(x.sum()) for x in split.is_kept]
+    )

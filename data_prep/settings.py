@@ -15,6 +15,9 @@ class PrepareSettings:
     test: str | None = None
     attributes: Sequence[str] | None = None
     politeness_rules: str = "default"
+    label_files: Sequence[str] = ()  # names: PREFIX.NAME has a label or a number for each line
+    corpus_labels: Sequence[Sequence[str]] = ()  # each a PREFIX and NAME=VALUE
+    annotators: Sequence[str] = ()  # NAME=MODULE:FUNCTION, or the NAME of an entry point
     subword_model: Sequence[Path] = ()
     separate_vocabularies: bool = False
     vocab_size: int = 8000
@@ -31,3 +34,8 @@ class PrepareSettings:
     styles: Sequence[str] = ("informal", "formal")
     style_name: str = "formality"
     ds_tag: bool = False
+
+    @property
+    def prefixes(self) -> dict[str, Sequence[str]]:
+        """The translations of each split."""
+        return {"train": self.train, "valid": [self.valid]} | ({"test": [self.test]} if self.test else {})

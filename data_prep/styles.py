@@ -1,11 +1,10 @@
 """Monolingual rewrites between two styles, from which a model learns a style dial."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from data_prep.attribute import BUILT_IN
+from data_prep.attribute import BUILT_IN, OPTIONS, checked_name
 from data_prep.errors import InputError
 from data_prep.manifest import TRANSFER
 from data_prep.parallel import Corpus, Part
@@ -15,7 +14,6 @@ from data_prep.text import corpus_file, read_lines, read_pairs
 # The values of the two styles. The first has the part of the paper's informal, the second of its formal.
 FIRST, SECOND = 1.0, 2.0
 NO_STYLE = "unknown"
-RESERVED = ("oracle", "neutral", "none", NO_STYLE)
 
 
 def style_levels(settings: PrepareSettings) -> dict[str, float]:
@@ -58,8 +56,6 @@ def _directions(prefix: str, styles: Sequence[str]) -> list[Part]:
 def _check_names(name: str, styles: Sequence[str]) -> None:
     if len(styles) != 2 or styles[0].lower() == styles[1].lower():
         raise InputError(f"--styles takes two different names, as in informal,formal; got {','.join(styles)}")
-    for flag, word in (("--style-name", name), *(("--styles", style) for style in styles)):
-        if not re.fullmatch(r"[^\W\d_][\w-]*", word):
-            raise InputError(f"{flag}: a name is a letter, then letters, digits, _ or -; not {word!r}")
-        if word.lower() in RESERVED or (flag == "--style-name" and word.lower() in BUILT_IN):
-            raise InputError(f"{flag}: {word!r} has another meaning in requests; choose another name")
+    checked_name("--style-name", name, (NO_STYLE, *BUILT_IN, *OPTIONS))
+    for style in styles:
+        checked_name("--styles", style, (NO_STYLE,))

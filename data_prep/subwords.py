@@ -1,6 +1,7 @@
 """SentencePiece models, and their place in a fairseq dictionary."""
 
 import io
+import json
 import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from data_prep.settings import PrepareSettings
 
 JOINT_FILE = "sentencepiece.model"
 SEPARATE_FILES = ("sentencepiece.source.model", "sentencepiece.target.model")
+DICTIONARY_SUFFIX = ".dictionary.json"
 WORD_START = "▁"
 
 # fairseq gives these the first four indices of every dictionary.
@@ -28,25 +30,29 @@ def normalise(text: str) -> str:
 class Subwords:
     """Text to dictionary indices and back."""
 
-    def __init__(self, model: bytes) -> None:
-        self.model = model
+    def __init__(self, model: bytes, dictionary: Sequence[str] = ()) -> None:
+        """`dictionary` is a pretrained model's, after the special symbols. By default it is the pieces."""
+        self.model, self.dictionary = model, list(dictionary)
         self._processor = processor = sentencepiece.SentencePieceProcessor()
         processor.load_from_serialized_proto(model)
         pieces = processor.id_to_piece(list(range(len(processor))))
-        ordinary = [
+        ordinary = self.dictionary or [
             piece
             for i, piece in enumerate(pieces)
             if not (processor.is_control(i) or processor.is_unknown(i) or piece in SPECIALS)
         ]
         self.symbols = [*SPECIALS, *ordinary]
-        self.characters = frozenset(" ").union(piece for piece in ordinary if len(piece) == 1)
         index = {piece: i for i, piece in enumerate(ordinary, start=len(SPECIALS))}
         self._index_of_id = [index.get(piece, UNK) for piece in pieces]
+        self.characters = frozenset(" ").union(x for x in pieces if len(x) == 1 and x in index)
 
     @classmethod
     def load(cls, path: Path) -> "Subwords":
+        listed = path.with_suffix(DICTIONARY_SUFFIX)
         try:
-            return cls(path.read_bytes())
+            return cls(path.read_bytes(), json.loads(listed.read_bytes()) if listed.exists() else ())
+        except (ValueError, TypeError):
+            raise InputError(f"{listed} is not a list of subwords") from None
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
         except RuntimeError:
@@ -86,7 +92,7 @@ class Subwords:
 
     def join(self, pieces: Sequence[str]) -> str:
         """Text on one line, whatever bytes the pieces stand for."""
-        return " ".join(self._processor.decode_pieces(list(pieces)).split())
+        return " ".join(self._processor.decode_pieces(list(pieces)).replace(WORD_START, " ").split())
 
     def decode(self, indices: Iterable[int]) -> str:
         return self.join([self.symbols[i] for i in indices if i not in (BOS, PAD, EOS)])
@@ -100,15 +106,25 @@ class Vocabulary(NamedTuple):
 
     @property
     def joint(self) -> bool:
-        return self.source.model == self.target.model
+        return (self.source.model, self.source.dictionary) == (self.target.model, self.target.dictionary)
+
+    def matches(self, other: "Vocabulary") -> bool:
+        return [side.symbols for side in self] == [side.symbols for side in other]
 
     def save(self, folder: Path) -> None:
         for name, subwords in zip([JOINT_FILE] if self.joint else SEPARATE_FILES, self, strict=False):
             (folder / name).write_bytes(subwords.model)
+            if subwords.dictionary:
+                listed = json.dumps(subwords.dictionary, ensure_ascii=False, indent=0)
+                (folder / name).with_suffix(DICTIONARY_SUFFIX).write_text(listed, "utf-8")
+
+    @staticmethod
+    def files(folder: Path) -> list[Path]:
+        return [
+            folder / x for x in (SEPARATE_FILES if (folder / SEPARATE_FILES[0]).exists() else [JOINT_FILE])
+        ]
 
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":
-        if (folder / SEPARATE_FILES[0]).exists():
-            return cls(*(Subwords.load(folder / name) for name in SEPARATE_FILES))
-        subwords = Subwords.load(folder / JOINT_FILE)
-        return cls(subwords, subwords)
+        sides = list(map(Subwords.load, cls.files(folder)))
+        return cls(sides[0], sides[-1])

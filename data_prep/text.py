@@ -63,10 +63,13 @@ def side_by_side(
 
 def corpus_file(prefix: str | Path, lang: str) -> Path:
     """`PREFIX.LANG`, or else `PREFIX.LANG.gz`."""
-    for path in (Path(f"{prefix}.{lang}"), Path(f"{prefix}.{lang}.gz")):
-        if path.exists():
-            return path
-    raise InputError(f"neither {prefix}.{lang} nor {prefix}.{lang}.gz exists")
+    if not has_corpus_file(prefix, lang):
+        raise InputError(f"neither {prefix}.{lang} nor {prefix}.{lang}.gz exists")
+    return plain if (plain := Path(f"{prefix}.{lang}")).exists() else Path(f"{plain}.gz")
+
+
+def has_corpus_file(prefix: str | Path, lang: str) -> bool:
+    return any(Path(f"{prefix}.{lang}{packed}").exists() for packed in ("", ".gz"))
 
 
 def chunked(items: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -4,27 +4,33 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
+
 from data_prep.errors import InputError
 from data_prep.hardware import cores
 from fairseq_control.decoding.beam import Backend
 from fairseq_control.runtime.backend import OnnxBackend
 from fairseq_control.runtime.weights import Weights, is_supported
-from fairseq_control.stored_model import StoredModel
+from fairseq_control.stored_model import HUGGING_FACE, StoredModel
 
 GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and either under WSL
 
 
 def load_backend(stored: StoredModel, device: str | None, exact: bool, threads: int | None) -> Backend:
-    device = device or ("cuda" if _has_gpu() else "cpu")
+    device, threads = checked_device(device), threads or cores()
+    if stored.config.kind == HUGGING_FACE:
+        from fairseq_control.hf.backend import HfBackend
+
+        return HfBackend.load(stored, device, threads)
     architecture = stored.config.architecture
-    if device == "cpu" and is_supported(architecture, arrays := stored.weights()):
+    if device == "cpu" and is_supported(architecture, arrays := _all_weights(stored)):
         try:
             weights = Weights(architecture, stored.dials, arrays)
             if [len(weights.source_words), len(weights.output)] != [
                 len(x.symbols) for x in stored.vocabulary
             ]:
                 raise stored.misfit()
-            return OnnxBackend(weights, not exact, threads or cores())
+            return OnnxBackend(weights, not exact, threads)
         except (KeyError, TypeError, ValueError):
             raise stored.misfit() from None
 
@@ -33,12 +39,25 @@ def load_backend(stored: StoredModel, device: str | None, exact: bool, threads: 
     from fairseq_control.decoding.torch_backend import TorchBackend
     from fairseq_control.model_folder import torch_model
 
-    if device != "cpu" and not (re.fullmatch(r"cuda(:\d+)?", device) and torch.cuda.is_available()):
-        raise InputError(f"there is no device {device!r}; choose cpu, or cuda if torch sees a GPU")
-    if threads:
+    if threads != cores():
         torch.set_num_threads(threads)
     model = torch_model(stored).to(device)
     return TorchBackend(model if exact or device == "cpu" else model.half())
+
+
+def checked_device(device: str | None) -> str:
+    """By default a GPU, if there is one."""
+    if device not in (None, "cpu") and not (re.fullmatch(r"cuda(:\d+)?", str(device)) and _has_gpu()):
+        raise InputError(f"there is no device {device!r}; choose cpu, or cuda if torch sees a GPU")
+    return device or ("cuda" if _has_gpu() else "cpu")
+
+
+def _all_weights(stored: StoredModel) -> dict[str, np.ndarray]:
+    if not stored.config.base:
+        return stored.weights()
+    from fairseq_control.model_folder import torch_model  # only torch reads the base checkpoint
+
+    return {name: weight.numpy() for name, weight in torch_model(stored).named_parameters()}
 
 
 def _has_gpu() -> bool:

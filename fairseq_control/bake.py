@@ -23,7 +23,7 @@ from fairseq_control.controls import resolve
 from fairseq_control.model_folder import torch_model
 from fairseq_control.models.options import CONTROL
 from fairseq_control.request import RequestParser
-from fairseq_control.stored_model import StoredModel
+from fairseq_control.stored_model import HUGGING_FACE, StoredModel
 
 
 def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Path:
@@ -31,7 +31,8 @@ def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Pat
     stored = StoredModel.open(folder)
     config, dials, data = stored.config, stored.dials, out.with_suffix(".data")
     if config.kind != "transformer" or (dials.attributes and dials.method != "add"):
-        found = f"an {config.kind.upper()}" if config.kind != "transformer" else f"the method {dials.method}"
+        kinds = {"lstm": "an LSTM", HUGGING_FACE: "a Hugging Face model with low-rank updates"}
+        found = kinds.get(config.kind, f"the method {dials.method}")
         raise InputError(f"only a Transformer with added vectors can be baked, and {folder} has {found}")
     if out.exists() or out == data:
         raise InputError(f"{out} already exists or ends in .data; choose another --out")
@@ -42,7 +43,11 @@ def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Pat
     for index, shift in model.encoder.control.shifts(torch.from_numpy(controls)).items():
         projection = model.decoder.layers[index].encoder_attn.v_proj
         projection.bias += projection.weight @ shift[0]
-    shape = {name: value for name, value in config.architecture.items() if name not in CONTROL}
+    shape = {
+        name: value
+        for name, value in config.architecture.items()
+        if name not in (*CONTROL, "finetune_layers")
+    }
     args = Namespace(
         arch="transformer", task="translation", criterion="cross_entropy", data=str(data), **shape
     )

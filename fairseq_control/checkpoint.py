@@ -14,6 +14,7 @@ from data_prep.subwords import Subwords, Vocabulary
 from fairseq_control import compat  # noqa: F401
 
 VERSION = 1
+ATTENTIONS = ("encoder.layers.0.self_attn", "decoder.layers.0.encoder_attn")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Provenance:
             "subwords": [
                 torch.frombuffer(bytearray(side.model), dtype=torch.uint8) for side in self.vocabulary
             ],
+            "dictionaries": [side.dictionary for side in self.vocabulary],
             "data": str(self.data.resolve()),
         }
 
@@ -42,12 +44,10 @@ class Provenance:
         if "control_version" not in state:
             return None
         check_version("the checkpoint", state["control_version"], VERSION)
-        vocabulary = Vocabulary(*(Subwords(side.numpy().tobytes()) for side in state["subwords"]))
+        models = [side.numpy().tobytes() for side in state["subwords"]]
+        vocabulary = Vocabulary(*map(Subwords, models, state.get("dictionaries", [(), ()])))
         source_lang, target_lang = state["languages"]
         return cls(source_lang, target_lang, vocabulary, Path(state["data"]))
-
-    def matches(self, vocabulary: Vocabulary) -> bool:
-        return [side.symbols for side in self.vocabulary] == [side.symbols for side in vocabulary]
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:
@@ -57,13 +57,26 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError):
         raise InputError(f"{path} is cut short, is no checkpoint, or holds objects unsafe to load") from None
-    if not (isinstance(state, dict) and "model" in state and state.get("cfg")):
+    if not (isinstance(state, dict) and "model" in state and (state.get("cfg") or state.get("args"))):
         raise InputError(f"{path} is not a fairseq checkpoint")
-    return state
+    # Before 0.10.2, fairseq kept all its arguments in one place.
+    return state if state.get("cfg") else state | {"cfg": dict.fromkeys(("model", "task"), state["args"])}
+
+
+def training_data(state: dict[str, Any]) -> Path:
+    """Where the data of a plain checkpoint was."""
+    task = state["cfg"]["task"]
+    return Path(str((vars(task) if isinstance(task, Namespace) else task).get("data")))
 
 
 def transformer_arguments(state: dict[str, Any], path: Path) -> Namespace:
     args = state["cfg"]["model"]
-    if not (isinstance(args, Namespace) and "decoder.layers.0.encoder_attn.k_proj.weight" in state["model"]):
+    if not all(f"{name}.out_proj.weight" in state["model"] for name in ATTENTIONS):
         raise InputError(f"{path} does not hold a fairseq Transformer")
-    return args
+    if isinstance(args, Namespace):
+        return args
+    # fairseq-hydra-train nests them: encoder.layers for encoder_layers.
+    nested = {
+        f"{x}_{name}": y for x, group in args.items() if isinstance(group, dict) for name, y in group.items()
+    }
+    return Namespace(**args | nested)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from data_prep.attribute import Attribute
+from data_prep.attribute import RATIOS, Attribute
 from fairseq_control.dials import Dials, bucket_edges, bucket_of
 
 MONOTONICITY_SHIFT = 0.1  # in the paper's form, keeps δ = 0 apart from neutral
@@ -59,6 +59,11 @@ def vector_weights(dials: Dials, form: str, controls: np.ndarray) -> list[np.nda
     return found
 
 
+def weight_table(dials: Dials, form: str, controls: np.ndarray) -> np.ndarray:
+    """The same for all attributes side by side."""
+    return np.hstack(vector_weights(dials, form, controls))
+
+
 def controlled_layers(decoder_layers: int, control_layers: int | None) -> range:
     return range(decoder_layers - (control_layers or decoder_layers), decoder_layers)
 
@@ -66,6 +71,7 @@ def controlled_layers(decoder_layers: int, control_layers: int | None) -> range:
 def _standardised(attribute: Attribute, value: np.ndarray) -> np.ndarray:
     """Distance from the median, in units that are standard deviations for a normal distribution."""
     marks = np.array([attribute.percentiles[p] for p in (16, 50, 84)])
-    if attribute.name == "length":  # half as long is as far from 1 as twice as long
+    if attribute.name in RATIOS:  # half as long is as far from 1 as twice as long
         value, marks = np.log(value), np.log(marks)
-    return (value - marks[1]) / max((marks[2] - marks[0]) / 2, 0.02)
+    least = (attribute.high - attribute.low) / 8 if attribute.is_own else 0.02  # most values may be equal
+    return (value - marks[1]) / max((marks[2] - marks[0]) / 2, least)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from data_prep.attribute import Attribute
+from data_prep.attribute import NEUTRAL, ORACLE, Attribute
 from fairseq_control.dials import Dials, bucket_edges, bucket_of
-from fairseq_control.request import NEUTRAL, ORACLE, Request
+from fairseq_control.request import Request
 
 # Gives an attribute's value for each sentence of the batch, by the attribute's name.
 Measure = Callable[[str], np.ndarray]

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 
 from data_prep.attribute import Attribute
+from data_prep.errors import InputError
 
 VECTOR_METHODS = ("add", "prefix")
 TAG_METHODS = ("tag", "tag_mask", "tag_inv", "tag_src", "tag_src_block", "tag_src_tgt")
@@ -51,11 +52,23 @@ class Dials:
 NO_DIALS = Dials("add", [])
 
 
+def attribute_names(flag: str, text: str, choices: list[str]) -> list[str]:
+    names = [name for name in text.lower().replace(",", " ").split() if name != "none"]
+    for name in names:
+        if name not in choices:
+            raise InputError(
+                f"{flag}: unknown attribute {name!r}; choose from: {', '.join(choices) or 'none'}"
+            )
+        if names.count(name) > 1:
+            raise InputError(f"{flag}: {name} is given twice")
+    return names
+
+
 def bucket_edges(attribute: Attribute) -> np.ndarray:
     """Upper ends of all tag buckets but the last: of equal mass in training, as far as ties allow."""
     if attribute.levels:
         return np.sort(list(attribute.levels.values()))[:-1]
-    count = BUCKETS[attribute.name]
+    count = BUCKETS.get(attribute.name, BUCKETS["length"])
     return np.unique([attribute.percentiles[round(100 * k / count)] for k in range(1, count)])
 
 

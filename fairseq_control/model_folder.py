@@ -4,7 +4,6 @@ import json
 import shutil
 import sys
 from argparse import Namespace
-from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -12,22 +11,21 @@ from typing import Any
 from fairseq_control import compat  # noqa: F401
 
 # isort: split
-import torch
 from fairseq.data import Dictionary
-from safetensors.torch import save
-from torch import Tensor
 
 from data_prep.errors import InputError
-from data_prep.files import new_folder, write_versioned
-from data_prep.manifest import MANIFEST_FILE, MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, Manifest
+from data_prep.files import new_folder
+from data_prep.manifest import MANIFEST_FILE, MODEL_FILE, TABLE_FILE, Manifest
 from data_prep.subwords import Subwords, Vocabulary
 from fairseq_control.checkpoint import Provenance, read_checkpoint, transformer_arguments
 from fairseq_control.dials import NO_DIALS
 from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.models.lstm import ControlledLSTM, additive_lstm
 from fairseq_control.models.options import CONTROL, architecture_of
+from fairseq_control.models.pretrained import load_and_freeze
 from fairseq_control.models.transformer import ControlledTransformer, additive_transformer
-from fairseq_control.stored_model import WEIGHTS_FILE, ModelConfig, StoredModel
+from fairseq_control.stored_model import ModelConfig, StoredModel
+from fairseq_control.torch_weights import read_weights, trained_weights, write_weights
 
 KINDS: dict[str, Any] = {
     "transformer": (ControlledTransformer, additive_transformer),
@@ -37,8 +35,6 @@ KINDS: dict[str, Any] = {
 
 def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
     """A plain Transformer exports too, as a model without dials, if `data` names its data folder."""
-    from data_prep.alignment import TABLE_FILE  # brings numba, which loading a model does not need
-
     with new_folder(out) as folder:
         state = read_checkpoint(checkpoint)
         kind = "lstm" if "decoder.cell.weight_ih" in state["model"] else "transformer"
@@ -51,7 +47,7 @@ def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
             json.loads(getattr(args, "dials", NO_DIALS.to_json())),
             kind,
         )
-        model = _build(config, provenance.vocabulary)
+        model = build_model(config, provenance.vocabulary)
         try:
             model.load_state_dict(state["model"])
         except RuntimeError as error:
@@ -59,10 +55,12 @@ def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
                 f"the weights in {checkpoint} do not fit its settings and data: {error}"
             ) from None
 
-        write_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, asdict(config))
-        (folder / WEIGHTS_FILE).write_bytes(save(_weights(model)))
+        config.save(folder)
+        write_weights(trained_weights(model), folder)
         provenance.vocabulary.save(folder)
-        if (provenance.data / TABLE_FILE).is_file() and provenance.matches(Vocabulary.load(provenance.data)):
+        if (provenance.data / TABLE_FILE).is_file() and provenance.vocabulary.matches(
+            Vocabulary.load(provenance.data)
+        ):
             shutil.copyfile(provenance.data / TABLE_FILE, folder / TABLE_FILE)
         elif "monotonicity" in model.dials.names:
             print(
@@ -74,17 +72,16 @@ def export(checkpoint: Path, out: Path, data: Path | None = None) -> None:
 
 def torch_model(stored: StoredModel) -> ControlledModel:
     try:
-        model = _build(stored.config, stored.vocabulary)
+        model = build_model(stored.config, stored.vocabulary)
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, AssertionError) as error:
         raise InputError(f"{stored.folder / MODEL_FILE} is damaged: {error!r}") from None
-    arrays, own = stored.weights(), _weights(model)
-    if {name: x.shape for name, x in arrays.items()} != {name: x.shape for name, x in own.items()}:
-        raise stored.misfit()
-    for name, weight in own.items():
-        weight.copy_(torch.from_numpy(arrays[name]))
-    return model.eval().requires_grad_(False)
+    if base := stored.config.base:
+        base.verify([path := base.local_path(stored.folder)], stored.folder)
+        load_and_freeze(model, read_checkpoint(path)["model"], stored.config.architecture["finetune_layers"])
+    read_weights(model, stored)
+    return model
 
 
 def _provenance(state: dict[str, Any], checkpoint: Path, data: Path | None) -> Provenance:
@@ -97,12 +94,12 @@ def _provenance(state: dict[str, Any], checkpoint: Path, data: Path | None) -> P
         return recorded
     manifest = Manifest.load(data)
     given = Provenance(manifest.source_lang, manifest.target_lang, Vocabulary.load(data), data)
-    if recorded and not recorded.matches(given.vocabulary):
+    if recorded and not recorded.vocabulary.matches(given.vocabulary):
         raise InputError(f"{checkpoint} was trained with other subwords than those of {data}")
     return given
 
 
-def _build(config: ModelConfig, vocabulary: Vocabulary) -> ControlledModel:
+def build_model(config: ModelConfig, vocabulary: Vocabulary) -> ControlledModel:
     args = Namespace(**config.architecture, dials=json.dumps(config.dials))
     model, fill_in = KINDS[config.kind]
     fill_in(args)
@@ -116,8 +113,3 @@ def _dictionary(subwords: Subwords) -> Dictionary:
     for symbol in subwords.symbols:
         dictionary.add_symbol(symbol)
     return dictionary
-
-
-def _weights(model: ControlledModel) -> dict[str, Tensor]:
-    """Parameters alone, and a tied one once. fairseq's buffers differ between its builds and hold nothing."""
-    return {name: parameter.detach() for name, parameter in model.named_parameters()}

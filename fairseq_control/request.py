@@ -1,18 +1,17 @@
 """Parsing and checking `--attr-weights`: once, for every interface."""
 
-import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from data_prep.attribute import Attribute
+from data_prep.attribute import NEUTRAL, ORACLE, RATIOS, Attribute
 from data_prep.errors import InputError
+from data_prep.labels import LARGEST
 from data_prep.text import read_lines
 from fairseq_control.dials import Dials
-
-NEUTRAL, ORACLE = "neutral", "oracle"
 
 RANGE_MARGIN = 1.3  # how far past the training range a request may go
 MAX_STRENGTH = 3.0
@@ -44,7 +43,9 @@ class RequestParser:
         is as in `default`.
         """
         wanted: dict[str, str] = {}
-        for item in filter(None, (item.strip() for item in text.lower().split(","))):
+        for item in filter(
+            None, (item.strip() for item in unicodedata.normalize("NFC", text).lower().split(","))
+        ):
             name, equals, value = (part.strip() for part in item.partition("="))
             if item in (ORACLE, NEUTRAL):
                 name, value = "", item
@@ -126,12 +127,13 @@ class RequestParser:
         choices = ", ".join([*attribute.levels, ORACLE, NEUTRAL])
         if self.dials.is_discrete(attribute):
             raise InputError(f"{asked}: unknown level {word!r}; choose from {choices}")
-        return _number(word, asked, f"a number or one of {choices}")
+        limits = (-LARGEST, LARGEST) if attribute.is_own else (0, 1000)
+        return _number(word, asked, f"a number or one of {choices}", *limits)
 
     def _check_range(self, attribute: Attribute, setting: Setting, asked: str) -> None:
         typical = attribute.median if isinstance(setting.value, str) else setting.value
         value = typical * setting.factor
-        if attribute.name == "length" and not value:
+        if attribute.name in RATIOS and not value:
             raise InputError(f"{asked}: a length must be above 0")
         if self.allow_out_of_range:
             return
@@ -155,19 +157,22 @@ def request_text(values: Mapping[str, Any]) -> str:
 
 
 def _accepted(attribute: Attribute) -> tuple[float, float]:
-    return attribute.low / RANGE_MARGIN if attribute.name == "length" else 0, attribute.high * RANGE_MARGIN
+    if attribute.is_own:  # its scale may have any origin
+        margin = (RANGE_MARGIN - 1) * (attribute.high - attribute.low)
+        return attribute.low - margin, attribute.high + margin
+    return attribute.low / RANGE_MARGIN if attribute.name in RATIOS else 0, attribute.high * RANGE_MARGIN
 
 
 def needs_references(request: Request) -> list[str]:
     return [name for name, setting in request.items() if setting.value == ORACLE]
 
 
-def _number(text: str, asked: str, expected: str) -> float:
+def _number(text: str, asked: str, expected: str, low: float = 0, high: float = 1000) -> float:
+    """The usual limit is far below float16's largest, and far above anything that translates."""
     try:
         number = float(text)
     except ValueError:
         raise InputError(f"{asked}: expected {expected}") from None
-    # Far below float16's largest, and far above anything that translates.
-    if math.isnan(number) or not 0 <= number <= 1000:
-        raise InputError(f"{asked}: a number must be from 0 to 1000, and not NaN")
+    if not low <= number <= high:
+        raise InputError(f"{asked}: a number must be from {low:g} to {high:g}, and not NaN")
     return number

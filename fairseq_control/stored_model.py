@@ -1,7 +1,7 @@
 """Reading a model folder: settings, subwords and weights. Nothing in it is code."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,14 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from data_prep.errors import InputError
-from data_prep.files import read_versioned
+from data_prep.files import read_versioned, write_versioned
 from data_prep.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION
 from data_prep.subwords import Vocabulary
 from fairseq_control.dials import Dials
+from fairseq_control.pin import Pin
 
 WEIGHTS_FILE = "model.safetensors"
+HUGGING_FACE = "hf"  # a kind of model
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class ModelConfig:
     architecture: dict[str, Any]
     dials: dict[str, Any]
     kind: str = "transformer"
+    base: Pin | None = None  # of a retrofitted model, whose own weights are only those that it trained
+
+    def save(self, folder: Path) -> None:
+        write_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, asdict(self))
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class StoredModel:
                 f"{folder} is not a model folder; make one with `fairseq-control export CKPT --out MODEL`"
             )
         with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
-            config = ModelConfig(**fields)
+            config = ModelConfig(**fields | {"base": Pin(**fields["base"]) if fields.get("base") else None})
             return cls(folder, config, Dials.from_json(json.dumps(config.dials)), Vocabulary.load(folder))
 
     def weights(self) -> dict[str, np.ndarray]:

@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from data_prep.attribute import ORACLE
 from data_prep.errors import InputError
+from data_prep.functions import Function
 from fairseq_control.backends import load_backend
 from fairseq_control.decoding.drafts import Drafter
 from fairseq_control.decoding.fitting import Fitter
 from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.decoding.passage import Passage, Translation
 from fairseq_control.decoding.searcher import Searcher
-from fairseq_control.request import ORACLE, Request, RequestParser, needs_references, request_text
+from fairseq_control.request import Request, RequestParser, needs_references, request_text
 from fairseq_control.stored_model import StoredModel
 from fairseq_control.text.budget import Budget
 from fairseq_control.text.protection import Protection
@@ -38,11 +40,17 @@ class Translator:
     """`Translator.load(path).translate(["Come in!"], politeness="polite", length=0.9)`"""
 
     def __init__(
-        self, stored: StoredModel, searcher: Searcher, exact: bool, allow_out_of_range: bool
+        self,
+        stored: StoredModel,
+        searcher: Searcher,
+        exact: bool,
+        allow_out_of_range: bool,
+        functions: Mapping[str, Function],
     ) -> None:
         self.folder, self.vocabulary, self.dials = stored.folder.absolute(), stored.vocabulary, stored.dials
         self.source_lang, self.target_lang = stored.config.source_lang, stored.config.target_lang
         self.backend, self.exact = searcher.backend, exact
+        self._functions = {name.lower(): function for name, function in functions.items()}
         self.parser = RequestParser(self.dials, allow_out_of_range)
         self._drafter = Drafter(searcher, self.vocabulary)
         self._fit = Fitter(self._drafter, self.target_lang)
@@ -56,14 +64,16 @@ class Translator:
         exact: bool = False,
         threads: int | None = None,
         allow_out_of_range: bool = False,
+        annotators: Mapping[str, Function] | None = None,
     ) -> "Translator":
-        """Open a folder made by `fairseq-control export`, on a GPU if there is one.
+        """Open a folder made by `export` or `retrofit`, on a GPU if there is one.
 
         With `exact`, it gives fairseq's output: float32, the whole beam, and each text as one sentence.
+        `annotators` measure attributes of your own, for oracle requests.
         """
         stored = StoredModel.open(Path(path))
         searcher = Searcher(load_backend(stored, device, exact, threads), stored.dials)
-        return cls(stored, searcher, exact, allow_out_of_range)
+        return cls(stored, searcher, exact, allow_out_of_range, annotators or {})
 
     @property
     def attributes(self) -> dict[str, dict[str, Any]]:
@@ -74,7 +84,7 @@ class Translator:
     def annotator(self) -> "Annotator":
         from data_prep.annotation import Annotator  # slow to import, and only an oracle needs it
 
-        return Annotator.of(self.folder)
+        return Annotator.of(self.folder, self._functions)
 
     def translate(
         self, texts: str | Sequence[str], attr_weights: str | Sequence[str] = "", **options: Any
@@ -123,8 +133,7 @@ class Translator:
             raise InputError(f"n must be from 1 to the beam, {options.beam}")
         if n > 1 and any(budgets):
             raise InputError("a budget gives one translation, not an n-best list")
-        if n == 1 and not self.exact:
-            options = replace(options, margin=MARGIN)
+        options = replace(options, nbest=n, margin=MARGIN if n == 1 and not self.exact else options.margin)
         settings = self._with_oracle(texts, settings, references)
         protection = Protection(self.vocabulary.source, keep)
         split = partial(

@@ -12,8 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from data_prep.alignment import MAX_WORDS, TABLE_FILE, Aligner, builtin, choose_aligner, train_aligner
+from data_prep.alignment import MAX_WORDS, Aligner, builtin, choose_aligner, train_aligner
 from data_prep.errors import InputError
+from data_prep.manifest import TABLE_FILE
 from fairseq_control.cli import align as command
 
 needs_binary = pytest.mark.skipif(not shutil.which("fast_align"), reason="fast_align is not on PATH")

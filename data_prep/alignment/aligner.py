@@ -10,10 +10,10 @@ from data_prep.alignment.corpus import ClosedVocabulary, Vocabulary, encode
 from data_prep.alignment.links import Links
 from data_prep.alignment.table import Table, unseen_floor
 from data_prep.errors import InputError
+from data_prep.manifest import TABLE_FILE
 from data_prep.text import Pair
 
 KINDS = ("auto", "builtin", "fast_align")
-TABLE_FILE = "alignment.npz"  # in a data folder or a model folder
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -21,6 +21,7 @@ class Archive:
     members: tuple[str, ...]  # the files that we need; none if its reader opens the archive itself
     checksum: str | None = None  # ALGORITHM:DIGEST
     saved_as: str | None = None  # where the URL's own name is ambiguous
+    is_packed: bool = True  # or else a plain file
 
     @property
     def name(self) -> str:

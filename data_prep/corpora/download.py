@@ -26,7 +26,7 @@ def download(archive: Archive, folder: Path, mirror: str | None = None) -> Path:
         _copy(url, partial)
         if not matches(archive, partial):
             raise ValueError(f"its checksum is not {archive.checksum}")
-        if not is_archive(partial):
+        if archive.is_packed and not is_archive(partial):
             raise ValueError("what came is no archive")
         return partial.rename(path)
     except (OSError, HTTPException, ValueError) as error:

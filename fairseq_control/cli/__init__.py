@@ -16,6 +16,7 @@ COMMANDS = (
     "annotate",
     "align",
     "export",
+    "retrofit",
     "translate",
     "info",
     "bake",

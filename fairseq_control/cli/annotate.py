@@ -7,11 +7,12 @@ import argparse
 from pathlib import Path
 
 from data_prep.attribute import BUILT_IN
+from fairseq_control.cli.arguments import add_annotator_argument
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("attribute", choices=BUILT_IN, type=str.lower)
+    add("attribute", type=str.lower, metavar="NAME", help=f"{', '.join(BUILT_IN)}, or one of your own")
     add("file", type=Path, metavar="FILE", help="the translations; - for standard input")
     add("--lang", help="FILE's language, for politeness")
     add("--politeness-rules", default="default", metavar="NAME", help="Japanese also has: paper")
@@ -22,13 +23,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="a data or model folder: length needs its subwords, monotonicity its alignment table",
     )
+    add_annotator_argument(parser, "for NAME")
 
 
 def run(args: argparse.Namespace) -> None:
     from data_prep.annotation import annotate_file
+    from data_prep.functions import load_functions
 
     file = None if args.file == Path("-") else args.file
     for value in annotate_file(
-        args.attribute, file, args.source, args.lang, args.politeness_rules, args.data
+        args.attribute,
+        file,
+        args.source,
+        args.lang,
+        args.politeness_rules,
+        args.data,
+        load_functions(args.annotators),
     ):
         print(value)

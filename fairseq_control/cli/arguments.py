@@ -3,10 +3,14 @@
 import argparse
 
 
-def positive_int(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1, got {text!r}")
+def whole_number(text: str, least: int = 0) -> int:
+    if not text.isdecimal() or not least <= int(text) < 2**31:
+        raise argparse.ArgumentTypeError(f"expected a whole number from {least}, got {text!r}")
     return int(text)
+
+
+def positive_int(text: str) -> int:
+    return whole_number(text, 1)
 
 
 def add_search_arguments(parser: argparse.ArgumentParser, beam: int = 5) -> None:
@@ -15,6 +19,17 @@ def add_search_arguments(parser: argparse.ArgumentParser, beam: int = 5) -> None
         "--lenpen", type=float, default=1.0, metavar="A", help="length penalty, as in fairseq"
     )
     add_device_argument(parser)
+
+
+def add_annotator_argument(parser: argparse._ActionsContainer, purpose: str) -> None:
+    parser.add_argument(
+        "--annotator",
+        dest="annotators",
+        action="append",
+        default=[],
+        metavar="NAME=MODULE:FUNCTION",
+        help=f"your function from a source and its translation to a label or a number, {purpose}",
+    )
 
 
 def add_device_argument(parser: argparse.ArgumentParser) -> None:

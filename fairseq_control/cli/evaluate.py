@@ -8,7 +8,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from fairseq_control.cli.arguments import add_search_arguments, positive_int
+from fairseq_control.cli.arguments import add_annotator_argument, add_search_arguments, positive_int
 from fairseq_control.evaluation.settings import (
     OUT_OF_DOMAIN_SECTIONS,
     SECTIONS,
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "models",
         nargs="+",
         metavar="MODEL",
-        help="a folder made by export, or NAME=FOLDER; models of one name are the seeds of one system, "
+        help="a folder with a model, or NAME=FOLDER; models of one name are the seeds of one system, "
         "and the first system is the baseline",
     )
     add("--test", metavar="PREFIX", help="for every section but transfer")
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--style-test", metavar="PREFIX", help="text to rewrite: PREFIX.STYLE, and any PREFIX.STYLE.ref0, …")
     add("--styles", type=parse_styles, metavar="A,B", help="needed only if no model has a style dial")
+    add_annotator_argument(parser, "to measure that attribute")
     add("--out", required=True, type=Path, metavar="REPORT", help="a folder that does not exist yet")
     add("--max-sentences", type=positive_int, metavar="N", help="use an even sample of each set")
     add(

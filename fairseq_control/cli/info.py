@@ -18,11 +18,14 @@ def run(args: argparse.Namespace) -> None:
     config, dials = stored.config, stored.dials
     attributes = RequestParser(dials).describe()
     facts = {"source_lang": config.source_lang, "target_lang": config.target_lang, "kind": config.kind}
+    facts |= {"base": config.base.name} if config.base else {}
     if args.json:
         print(json.dumps({**facts, "method": dials.method, "attributes": attributes}, ensure_ascii=False))
         return
     method = f"control method {dials.method}" if attributes else "no dials"
     print(f"{config.source_lang} to {config.target_lang}: {config.kind}, {method}")
+    if config.base:
+        print(f"  retrofitted to {config.base.name}", *filter(None, [config.base.revision]))
     for name, found in attributes.items():
         levels = ", ".join(
             f"{level} ({count:,} sentences)" for level, count in found.pop("levels", {}).items()

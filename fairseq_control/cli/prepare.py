@@ -8,9 +8,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from data_prep.attribute import BUILT_IN
 from data_prep.settings import PrepareSettings
 from fairseq_control.cli.align import add_aligner_arguments
-from fairseq_control.cli.arguments import positive_int
+from fairseq_control.cli.arguments import add_annotator_argument, positive_int
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--attributes",
         type=lambda text: text.replace(",", " ").lower().split(),
         metavar="NAME,…",
-        help="from length, politeness, monotonicity (default: all that the target language has)",
+        help=f"from {', '.join(BUILT_IN)} (default: all that the target language has, but characters)",
     )
+    add("--pretrained", metavar="MODEL", help="use the subwords of this model, in order to retrofit it")
     add(
         "--subword-model",
         type=Path,
@@ -51,6 +53,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--workers", type=positive_int, metavar="N", help="default: all cores")
     add_aligner_arguments(parser)
 
+    own = parser.add_argument_group("attributes of your own", "They are added to --attributes.")
+    own.add_argument(
+        "--label-files",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help="PREFIX.NAME has a label or a number for each line; blank is unknown",
+    )
+    own.add_argument(
+        "--label",
+        dest="corpus_labels",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("PREFIX", "NAME=VALUE"),
+        help="one label for a whole corpus; may be repeated",
+    )
+    add_annotator_argument(own, "or the NAME of an entry point")
+
     add = parser.add_argument_group(
         "styles", "Rewrites in the target language: here PREFIX means PREFIX.informal and PREFIX.formal."
     ).add_argument
@@ -73,4 +95,11 @@ def run(args: argparse.Namespace) -> None:
     from data_prep.summary import summarise
 
     settings = PrepareSettings(**{name: getattr(args, name) for name in PrepareSettings.__annotations__})
-    print(summarise(prepare(settings)), file=sys.stderr)
+    vocabulary = None
+    if args.pretrained:
+        from fairseq_control.retrofit.bases import open_base
+
+        vocabulary = open_base(args.pretrained).vocabulary(
+            args.source_lang, args.target_lang, args.subword_model
+        )
+    print(summarise(prepare(settings, vocabulary)), file=sys.stderr)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from data_prep.errors import InputError
 from data_prep.text import read_lines
-from fairseq_control.cli.arguments import add_search_arguments, positive_int
+from fairseq_control.cli.arguments import add_annotator_argument, add_search_arguments, positive_int
 from fairseq_control.subtitles.limits import Limits
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ FOR_SUBTITLES = ("cps", "line_chars", "max_lines", "no_fit", "cue", "speaker")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="a folder made by export")
+    add("model", type=Path, metavar="MODEL", help="a folder made by export or retrofit")
     add("file", type=Path, nargs="?", metavar="FILE", help="default: standard input")
     add(
         "--format",
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     request.add_argument("--attr-file", type=Path, metavar="FILE", help="a request for each input line")
     add("--references", type=Path, metavar="FILE", help="what oracle requests are measured on")
+    add_annotator_argument(parser, "for an oracle request")
     add("--allow-out-of-range", action="store_true", help="accept values far outside the training range")
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--max-chars", type=positive_int, metavar="N", help="rephrase what is longer")
@@ -66,6 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from data_prep.functions import load_functions
     from fairseq_control.translator import Translator
 
     args.file = None if args.file == Path("-") else args.file
@@ -83,6 +85,7 @@ def run(args: argparse.Namespace) -> None:
         exact=args.exact,
         threads=args.threads,
         allow_out_of_range=args.allow_out_of_range,
+        annotators=load_functions(args.annotators),
     )
     (_print_subtitles if is_subtitles else _print_lines)(translator, args)
 

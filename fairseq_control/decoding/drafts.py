@@ -1,6 +1,5 @@
 """Sentences and their translations, as text."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -8,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from data_prep.attribute import RATIOS
 from data_prep.errors import InputError
 from data_prep.subwords import Vocabulary
 from fairseq_control.decoding.options import Bounds, SearchOptions
 from fairseq_control.decoding.searcher import Searcher
-from fairseq_control.request import Request, Setting
+from fairseq_control.request import Request
 from fairseq_control.text.protection import Disguise, Protection, has_words
 
 
@@ -79,8 +79,8 @@ class Drafter:
         bounds: Bounds | None,
     ) -> list[list[Candidate]]:
         """Other translations. Their `log_probs` are under the drafts' requests, but without a length."""
-        free = Setting(math.nan) if self.searcher.dials.has_neutral else None
-        judge = [x.request | {"length": free} if free else x.request for x in drafts]
+        free = RATIOS if self.searcher.dials.has_neutral else ()
+        judge = [{name: x for name, x in draft.request.items() if name not in free} for draft in drafts]
         (found,) = self.searcher([draft.source for draft in drafts], [requests], options, bounds, judge)
         return list(map(list, map(self._candidates, drafts, found)))
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from data_prep.subwords import SPECIALS, WORD_START
 from fairseq_control.decoding.drafts import Candidate, Draft, Drafter
-from fairseq_control.decoding.options import Bounds, SearchOptions
+from fairseq_control.decoding.options import MAX_BEAM, Bounds, SearchOptions
 from fairseq_control.decoding.passage import Passage, Translation
 from fairseq_control.request import Request, Setting
 from fairseq_control.text.budget import Budget
@@ -78,7 +78,7 @@ class Fitter:
         misfits = [
             Misfit(x, x.budget, [[_option(y.candidates[0])] for y in x.drafts]) for x in passages if x.budget
         ]
-        left = misfits
+        left, options = misfits, replace(options, nbest=MAX_BEAM)
         for overshoot, beam, margin in ROUNDS:
             self._round(left, overshoot, replace(options, beam=max(beam, options.beam), margin=margin))
             left = [misfit for misfit in left if misfit.best().problem]
@@ -111,14 +111,19 @@ class Fitter:
                 misfit.options[i] += [_option(x) for x in found if _stands_for(x, free, self.lang)]
 
     def _request(self, misfit: Misfit, draft: Draft, overshoot: float, least: float) -> Request:
-        dial = next((x for x in self.drafter.searcher.dials.attributes if x.name == "length"), None)
-        if dial is None:
-            return draft.request
         budget, size = misfit.budget, max(1, misfit.free_size)
         factor = np.clip(size, budget.low - misfit.between, budget.high - misfit.between) / size
         factor = np.clip(factor / overshoot if factor < 1 else factor * overshoot, least, 1 / least)
-        ratio = factor * draft.candidates[0].subwords / len(draft.source)
-        return draft.request | {"length": Setting(float(np.clip(ratio, dial.low, dial.high)))}
+        free = draft.candidates[0]
+        ratios = {
+            "length": free.subwords / len(draft.source),
+            "characters": len(free.text) / len(draft.disguise.text),
+        }
+        return draft.request | {
+            dial.name: Setting(float(np.clip(factor * ratios[dial.name], dial.low, dial.high)))
+            for dial in self.drafter.searcher.dials.attributes
+            if dial.name in ratios
+        }
 
     def _range(self, misfit: Misfit, index: int) -> tuple[float, float]:
         """What the model may write for one sentence, if the others give way as far as they can."""

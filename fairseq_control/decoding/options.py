@@ -18,6 +18,7 @@ class SearchOptions:
     beam: int = 5
     lenpen: float = 1.0
     margin: float = math.inf  # a hypothesis is dropped once its log-probability is this far behind
+    nbest: int = MAX_BEAM  # how many results are needed; a search may give more
 
     def __post_init__(self) -> None:
         if not (isinstance(self.beam, int) and 1 <= self.beam <= MAX_BEAM):

@@ -14,8 +14,9 @@ from fairseq.sequence_generator import SequenceGenerator
 
 from data_prep.subwords import PAD
 from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, Offers, Step, padded
-from fairseq_control.decoding.options import Bounds, SearchOptions, block_size
+from fairseq_control.decoding.options import Bounds, SearchOptions
 from fairseq_control.decoding.torch_caches import History, SourceCache
+from fairseq_control.decoding.torch_offers import offers
 from fairseq_control.models.controlled import ControlledModel, Encoded
 from fairseq_control.models.encoder_decoder import TransformerDecoder
 from fairseq_control.training.hardware import keep_freed_memory
@@ -103,14 +104,4 @@ class TorchDecoder(Decoder):
             self.held = step.sentences
         logits = self.layers.step(words, self.position, replace(self.source, grid=grid), self.history)
         self.position += 1
-        log_probs = logits.log_softmax(1, torch.float32)
-        return Offers(*(x.cpu().numpy() for x in (*_top(log_probs, count), log_probs[places.unbind(1)])))
-
-
-def _top(log_probs: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    size = log_probs.size(1)
-    block = block_size(size)
-    blocks = log_probs.unflatten(1, (-1, block))
-    chosen = blocks.amax(2).topk(min(count, size), sorted=False).indices
-    best, places = blocks.take_along_dim(chosen[:, :, None], 1).flatten(1).topk(min(count, size))
-    return best, chosen.gather(1, places // block) * block + places % block
+        return offers(logits, count, places)

@@ -5,8 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
+from data_prep.annotation import Annotator
+from data_prep.attribute import Attribute
 from data_prep.errors import InputError
-from data_prep.text import corpus_file, read_lines
+from data_prep.labels import LabelReader, read_labels
+from data_prep.text import corpus_file, has_corpus_file, read_lines
 
 T = TypeVar("T")
 
@@ -17,6 +22,7 @@ class Corpus:
     lines: list[int]  # where each sentence is in its file, from 1
     sources: list[str]
     references: list[str]
+    size: int = 0  # lines in the files, of which these may be a sample
 
     @classmethod
     def read(cls, prefix: str, source_lang: str, target_lang: str, limit: int | None = None) -> "Corpus":
@@ -25,12 +31,27 @@ class Corpus:
         )
         rows = even_sample(range(len(sources)), limit)
         return cls(
-            prefix, [row + 1 for row in rows], [sources[r] for r in rows], [references[r] for r in rows]
+            prefix,
+            [row + 1 for row in rows],
+            [sources[r] for r in rows],
+            [references[r] for r in rows],
+            len(sources),
         )
 
     @property
     def rows(self) -> range:
         return range(len(self.lines))
+
+    def values(self, annotator: Annotator, attribute: Attribute) -> np.ndarray:
+        """Of the references: from PREFIX.NAME for an attribute of the user's, or measured, or else NaN."""
+        if attribute.is_own and has_corpus_file(self.prefix, attribute.name):
+            source = corpus_file(self.prefix, annotator.source_lang)
+            file = corpus_file(self.prefix, attribute.name)
+            reader = LabelReader.of(attribute)
+            return reader.read(read_labels(file, self.size, source), str(file))[np.array(self.lines) - 1]
+        if annotator.can_measure(attribute):
+            return annotator.values(attribute.name, list(zip(self.sources, self.references, strict=True)))
+        return np.full(len(self.lines), np.nan)
 
     def example(self, row: int) -> dict[str, object]:
         return {"line": self.lines[row], "source": self.sources[row], "reference": self.references[row]}

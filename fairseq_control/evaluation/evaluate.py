@@ -8,9 +8,10 @@ from pathlib import Path
 
 from data_prep.errors import InputError
 from data_prep.files import new_folder, write_versioned
+from data_prep.functions import load_functions
 from fairseq_control import __version__
 from fairseq_control.decoding.options import SearchOptions
-from fairseq_control.evaluation import scope, transfer
+from fairseq_control.evaluation import attributes, scope, transfer
 from fairseq_control.evaluation.bootstrap import RESAMPLES, Json
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.directions import Direction, read_directions
@@ -44,7 +45,7 @@ class Evaluation:
         scope.check_inputs(settings)
         self.settings = settings
         self.options = SearchOptions(settings.beam, settings.lenpen)
-        self.systems = load_systems(settings.models, settings.device)
+        self.systems = load_systems(settings.models, settings.device, load_functions(settings.annotators))
         self.models = [model for models in self.systems.values() for model in models]
         # This model's politeness rules and alignment table measure the output of all.
         self.measurer = next((model for model in self.models if model.aligns), self.models[0])
@@ -143,10 +144,11 @@ class Evaluation:
         ]
         if not wanted:
             return {}
-        plan = plan_for(judge, wanted, self.styles)
+        reported = attributes.reported(self.models)
+        plan = plan_for(judge, wanted, self.styles, [attribute for attribute, _ in reported])
         outputs = [self._outputs(system, tunings[system], name, plan) for system in self.systems]
         print(f"measuring {name}", file=sys.stderr)
-        sections = Sections(judge, outputs[0], self.styles)
+        sections = Sections(judge, outputs[0], self.styles, reported)
         results = {
             "prefix": judge.corpus.prefix,
             "sentences": len(judge.corpus.rows),

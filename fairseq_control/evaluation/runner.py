@@ -50,7 +50,7 @@ def translate(
     groups = defaultdict(list)
     for row in sorted(distinct, key=lambda row: len(corpus.sources[row])):
         groups[len(distinct[row])].append(row)
-    chunk = translator.backend.batch_size * translator.backend.workers  # a step of the progress bar
+    chunk = max(256, translator.backend.batch_size * translator.backend.workers)  # a step of the progress bar
     total = sum(map(len, distinct.values()))
     with tqdm(desc=title, total=total, unit=" translations", mininterval=1) as progress:
         for count, group in groups.items():
@@ -69,11 +69,11 @@ def translate(
 
 
 def _inputs(translator: Translator, corpus: Corpus, plan: Mapping[str, Rows]) -> dict[str, dict[int, Input]]:
-    pairs = list(zip(corpus.sources, corpus.references, strict=True))
-    oracle = cache(lambda name: translator.annotator.values(name, pairs))
+    attributes = {attribute.name: attribute for attribute in translator.dials.attributes}
+    oracle = cache(lambda name: corpus.values(translator.annotator, attributes[name]))
     wanted = {}
     for request, rows in plan.items():
-        requests = [translator.parser.parse(request)] * len(pairs)
+        requests = [translator.parser.parse(request)] * len(corpus.rows)
         controls = resolve(translator.dials, requests, oracle, _no_second_pass)
         _round_to_buckets(translator.dials, controls)
         wanted[request] = {

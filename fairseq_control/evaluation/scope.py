@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from data_prep import politeness
 from data_prep.attribute import BUILT_IN
 from data_prep.errors import InputError
+from fairseq_control.evaluation.attributes import reported
 from fairseq_control.evaluation.settings import DEFAULT_STYLES, SECTIONS, TRANSFER, EvaluateSettings
 from fairseq_control.evaluation.systems import Model
 
@@ -21,10 +22,12 @@ def check_inputs(settings: EvaluateSettings) -> None:
 
 def choose_sections(settings: EvaluateSettings, models: Sequence[Model]) -> tuple[list[str], list[str]]:
     """The sections, and notes on what is left out though it may be expected."""
-    dials = {name for model in models for name in model.translator.dials.names}.intersection(BUILT_IN)
+    dials = {x.name for model in models for x in model.translator.dials.attributes if not x.is_own}
+    dials &= {"length", "politeness", "monotonicity"}
     has_style = any(model.translator.dials.style for model in models)
     useful = {
         **{name: name in dials for name in BUILT_IN},
+        "attributes": bool(reported(models)),
         "style": has_style,
         "survival": "length" in dials,
         "interference": bool(dials),
@@ -36,7 +39,11 @@ def choose_sections(settings: EvaluateSettings, models: Sequence[Model]) -> tupl
     notes = []
     if not settings.dev and {"quality", "politeness"} & set(sections) and {"length", "politeness"} & dials:
         notes.append("Without --dev, L-Fin and the best politeness strength are left out.")
+    for attribute, model in reported(models) if "attributes" in sections else ():
+        if not model.translator.annotator.can_measure(attribute):
+            notes.append(f"Without an --annotator for {attribute.name}, its accuracy is left out.")
     for section, possible, reason in [
+        ("attributes", reported(models), "no model has an attribute of your own"),
         (
             "politeness",
             models[0].languages[1] in politeness.languages(),

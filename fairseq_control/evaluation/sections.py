@@ -5,7 +5,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from fairseq_control.evaluation import length, monotonicity, plan, politeness
+from data_prep.attribute import Attribute
+from fairseq_control.evaluation import attributes, length, monotonicity, plan, politeness
 from fairseq_control.evaluation.bootstrap import Json, Scores, number, percent, ratio, share_counts, summarise
 from fairseq_control.evaluation.judge import Judge, Lines, Rows
 from fairseq_control.evaluation.outputs import Outputs
@@ -13,6 +14,7 @@ from fairseq_control.evaluation.quality import METRICS
 from fairseq_control.evaluation.rewriter import rewrite
 from fairseq_control.evaluation.style import StyleSection
 from fairseq_control.evaluation.survival import KINDS, Survival
+from fairseq_control.evaluation.systems import Model
 
 
 def baseline_mode(baseline: Outputs) -> str:
@@ -20,7 +22,14 @@ def baseline_mode(baseline: Outputs) -> str:
 
 
 class Sections:
-    def __init__(self, judge: Judge, baseline: Outputs, styles: Sequence[str]) -> None:
+    def __init__(
+        self,
+        judge: Judge,
+        baseline: Outputs,
+        styles: Sequence[str],
+        reported: Sequence[tuple[Attribute, Model]],
+    ) -> None:
+        self.reported = reported
         self.judge, self.baseline, self.styles = judge, baseline, styles
         self.corpus, self.rows = judge.corpus, judge.corpus.rows
         languages = judge.annotator.source_lang, judge.lang
@@ -119,6 +128,9 @@ class Sections:
             "requested": {f"{d:g}": measure(x, False) for d, x in plan.deltas(self.judge.lang).items()},
             **{name: measure(setting, True) for name, setting in plan.orders(self.judge.lang).items()},
         }
+
+    def attributes(self, outputs: Outputs) -> Json:
+        return {x.name: attributes.measure(x, model, self.judge, outputs) for x, model in self.reported}
 
     def style(self, outputs: Outputs) -> Json:
         return self._style.measure(outputs)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 TRANSFER = "transfer"  # the one section that has its own test set
 SECTIONS = (
-    *("quality", "length", "politeness", "monotonicity", "style", TRANSFER),
+    *("quality", "length", "politeness", "monotonicity", "attributes", "style", TRANSFER),
     *("survival", "interference", "examples"),
 )
 OUT_OF_DOMAIN_SECTIONS = ("quality", "length", "politeness", "style")
@@ -31,6 +31,7 @@ class EvaluateSettings:
     style_test: str | None = None
     styles: Sequence[str] | None = None  # by default the models' own
     sections: Sequence[str] | None = None  # by default those that some model has a dial for
+    annotators: Sequence[str] = ()  # NAME=MODULE:FUNCTION
     max_sentences: int | None = None
     beam: int = 4
     lenpen: float = 1.0

@@ -1,11 +1,12 @@
 """The models under evaluation, checked before any work is done."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from data_prep.alignment import TABLE_FILE
 from data_prep.errors import InputError
+from data_prep.functions import Function
+from data_prep.manifest import TABLE_FILE
 from fairseq_control.evaluation.bootstrap import Json
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.names import group_models
@@ -24,6 +25,10 @@ class Model:
     @property
     def languages(self) -> tuple[str, str]:
         return self.translator.source_lang, self.translator.target_lang
+
+    @property
+    def own_names(self) -> list[str]:
+        return [attribute.name for attribute in self.translator.dials.attributes if attribute.is_own]
 
     @property
     def kind(self) -> Json:
@@ -45,15 +50,25 @@ class Model:
                 )
 
 
-def load_systems(arguments: Sequence[str], device: str | None) -> dict[str, list[Model]]:
+def load_systems(
+    arguments: Sequence[str], device: str | None, annotators: Mapping[str, Function]
+) -> dict[str, list[Model]]:
     # Every model gets the same settings, whatever its training range: to show where it fails is the point.
     systems = {
         name: [
-            Model(path, Translator.load(path, device=device, exact=True, allow_out_of_range=True))
+            Model(
+                path,
+                Translator.load(
+                    path, device=device, exact=True, allow_out_of_range=True, annotators=annotators
+                ),
+            )
             for path in paths
         ]
         for name, paths in group_models(arguments).items()
     }
+    known = {name for models in systems.values() for x in models for name in x.own_names}
+    if unused := sorted(set(annotators) - known):
+        raise InputError(f"--annotator {unused[0]}: no model has an attribute of your own by that name")
     first = next(iter(systems.values()))[0]
     for name, models in systems.items():
         for model in models:

@@ -17,11 +17,11 @@ class Tags(ControlMethod):
         self.dials = dials
         self.slots = slots_of(dials)
         self.tags = nn.ParameterDict(
-            {a.name: torch.randn(tag_count(a), dim) * dim**-0.5 for a in dials.attributes}
+            {a.key: torch.randn(tag_count(a), dim) * dim**-0.5 for a in dials.attributes}
         )
 
     def forward(self, ids: Tensor) -> Tensor:
-        return F.embedding(ids, torch.cat([self.tags[name] for name in self.dials.names]))
+        return F.embedding(ids, torch.cat([self.tags[a.key] for a in self.dials.attributes]))
 
     def ids(self, controls: Tensor) -> Tensor:
         return torch.from_numpy(tag_ids(self.dials, controls.cpu().numpy())).to(controls.device)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from fairseq_control.control_inputs import controlled_layers, slots_of, vector_weights
+from fairseq_control.control_inputs import controlled_layers, slots_of, vector_weights, weight_table
 from fairseq_control.dials import Dials
 from fairseq_control.methods.base import ControlMethod
 
@@ -25,14 +25,14 @@ class WeightedVectors(ControlMethod):
         weights = vector_weights(dials, self.form, np.ones((0, len(dials.attributes), 2)))
         self.vectors = nn.ParameterDict(
             {
-                name: torch.zeros(own.shape[1], count, args.encoder_embed_dim)
-                for name, own in zip(dials.names, weights, strict=True)
+                attribute.key: torch.zeros(own.shape[1], count, args.encoder_embed_dim)
+                for attribute, own in zip(dials.attributes, weights, strict=True)
             }
         )
 
     def forward(self, controls: Tensor) -> Tensor:
-        weights = torch.from_numpy(np.hstack(vector_weights(self.dials, self.form, controls.cpu().numpy())))
-        vectors = torch.cat([self.vectors[name] for name in self.dials.names])
+        weights = torch.from_numpy(weight_table(self.dials, self.form, controls.cpu().numpy()))
+        vectors = torch.cat([self.vectors[attribute.key] for attribute in self.dials.attributes])
         # Not a matrix product, which autocast would round: a dial needs fine steps.
         return (self.scale * weights.to(vectors)[:, :, None, None] * vectors).sum(1)  # [batch, count, dim]
 

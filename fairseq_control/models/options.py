@@ -3,11 +3,12 @@
 import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from data_prep.attribute import Attribute
 from data_prep.errors import InputError
-from fairseq_control.dials import TAG_METHODS, VECTOR_METHODS, Dials
+from fairseq_control.dials import TAG_METHODS, VECTOR_METHODS, Dials, attribute_names
 
 VECTOR_LR_SCALES = {"standardised": 10.0, "paper": 1.0}
 
@@ -50,9 +51,9 @@ def set_control_defaults(args: Namespace, method: str) -> None:
 def checked_dials(args: Namespace, available: Sequence[Attribute]) -> Dials:
     """The dials of a new model. Flags that would do nothing are refused."""
     by_name = {attribute.name: attribute for attribute in available}
-    names = list(by_name) if args.attrs is None else _names("--attrs", args.attrs, list(by_name))
+    names = list(by_name) if args.attrs is None else attribute_names("--attrs", args.attrs, list(by_name))
     discrete = [name for name in names if by_name[name].levels]
-    continuous = _names("--continuous-attrs", args.continuous_attrs, discrete)
+    continuous = attribute_names("--continuous-attrs", args.continuous_attrs, discrete)
     dials = Dials(args.control_method, [by_name[name] for name in names], continuous)
 
     if dials.style and dials.style.name in continuous:
@@ -85,6 +86,11 @@ def refuse_unsupported(args: Namespace) -> None:
         raise InputError("--adaptive-softmax-cutoff must be a list of numbers")
 
 
+def refuse_dials(args: Namespace, path: Path) -> None:
+    if getattr(args, "dials", None) and Dials.from_json(args.dials).attributes:
+        raise InputError(f"{path} has dials already; go on training it with --finetune-from-model")
+
+
 def architecture_of(args: Namespace) -> dict[str, Any]:
     """The part of a checkpoint's many arguments that decides what the plain model computes."""
     return {
@@ -92,15 +98,3 @@ def architecture_of(args: Namespace) -> dict[str, Any]:
         for name, value in vars(args).items()
         if re.fullmatch(ARCHITECTURE, name) and isinstance(value, int | float | str)
     }
-
-
-def _names(flag: str, text: str, choices: list[str]) -> list[str]:
-    names = [name for name in text.lower().replace(",", " ").split() if name != "none"]
-    for name in names:
-        if name not in choices:
-            raise InputError(
-                f"{flag}: unknown attribute {name!r}; choose from: {', '.join(choices) or 'none'}"
-            )
-        if names.count(name) > 1:
-            raise InputError(f"{flag}: {name} is given twice")
-    return names

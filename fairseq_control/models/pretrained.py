@@ -7,9 +7,8 @@ from typing import Any
 from torch import Tensor
 
 from data_prep.errors import InputError
-from fairseq_control.checkpoint import Provenance, read_checkpoint, transformer_arguments
-from fairseq_control.dials import Dials
-from fairseq_control.models.options import architecture_of
+from fairseq_control.checkpoint import Provenance, read_checkpoint, training_data, transformer_arguments
+from fairseq_control.models.options import architecture_of, refuse_dials
 
 DEFAULT_LAYERS = 2
 
@@ -36,8 +35,7 @@ def adopt_shape(args: Namespace, task: Any) -> dict[str, Tensor] | None:
     path = Path(args.pretrained_checkpoint)
     state = read_checkpoint(path)
     plain = transformer_arguments(state, path)
-    if getattr(plain, "dials", None) and Dials.from_json(plain.dials).attributes:
-        raise InputError(f"{path} has dials already; go on training it with --finetune-from-model")
+    refuse_dials(plain, path)
     _check_dictionaries(state, task, path)
 
     vars(args).update(architecture_of(plain))
@@ -51,10 +49,10 @@ def adopt_shape(args: Namespace, task: Any) -> dict[str, Tensor] | None:
     return state["model"]
 
 
-def load_and_freeze(model: Any, weights: dict[str, Tensor], args: Namespace) -> None:
-    layers = range(args.decoder_layers - args.finetune_layers, args.decoder_layers)
+def load_and_freeze(model: Any, weights: dict[str, Tensor], last_layers: int, reinit: bool = False) -> None:
+    layers = range(len(model.decoder.layers) - last_layers, len(model.decoder.layers))
     trained = ("encoder.control.", *(f"decoder.layers.{index}." for index in layers))
-    fresh = trained if args.reinit_layers else trained[:1]
+    fresh = trained if reinit else trained[:1]
     own = {name: value for name, value in model.state_dict().items() if name.startswith(fresh)}
     model.load_state_dict(weights | own)
     for name, parameter in model.named_parameters():
@@ -64,15 +62,13 @@ def load_and_freeze(model: Any, weights: dict[str, Tensor], args: Namespace) -> 
 def _check_dictionaries(state: dict[str, Any], task: Any, path: Path) -> None:
     """A plain checkpoint records only the size of its dictionaries, and where they were."""
     provenance = Provenance.from_state(state.get("task_state") or {})
-    same = provenance is None or provenance.matches(task.vocabulary)
-    trained_on = state["cfg"]["task"]
-    trained_on = vars(trained_on) if isinstance(trained_on, Namespace) else trained_on
+    same = provenance is None or provenance.vocabulary.matches(task.vocabulary)
     for coder, lang, dictionary in (
         ("encoder", task.cfg.source_lang, task.source_dictionary),
         ("decoder", task.cfg.target_lang, task.target_dictionary),
     ):
         same &= len(state["model"][f"{coder}.embed_tokens.weight"]) == len(dictionary)
-        original = Path(str(trained_on.get("data"))) / f"dict.{lang}.txt"
+        original = training_data(state) / f"dict.{lang}.txt"
         if provenance is None and original.is_file():
             same &= task.load_dictionary(str(original)).symbols == dictionary.symbols
     if not same:

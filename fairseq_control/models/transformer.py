@@ -70,7 +70,7 @@ class ControlledTransformer(ControlledModel, TransformerModel):
         for index, layer in enumerate(model.decoder.layers._modules.values()):  # iterating would drop layers
             layer.self_attn.layer_index = layer.encoder_attn.layer_index = index
         if pretrained:
-            load_and_freeze(model, pretrained, args)
+            load_and_freeze(model, pretrained, args.finetune_layers, args.reinit_layers)
         return model
 
     @classmethod

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from data_prep.subwords import PAD
-from fairseq_control.control_inputs import controlled_layers, slots_of, tag_ids, vector_weights
+from fairseq_control.control_inputs import controlled_layers, slots_of, tag_ids, weight_table
 from fairseq_control.dials import Dials
 
 MAX_POSITIONS = 1024  # unless the model says otherwise, as in fairseq
@@ -37,7 +37,7 @@ class Weights:
         self.source_positions, self.target_positions = map(self._positions, ("encoder", "decoder"))
 
         kind = "tags" if dials.uses_tags else "vectors"
-        tables = [arrays[f"encoder.control.{kind}.{name}"] for name in dials.names]
+        tables = [arrays[f"encoder.control.{kind}.{attribute.key}"] for attribute in dials.attributes]
         self._control = np.concatenate(tables) if tables else np.zeros((0, 1, self.dim), np.float32)
         if self.slots.target:  # numbered past the words
             self.target_words = np.concatenate([self.target_words, self._control])
@@ -74,7 +74,7 @@ class Weights:
         )
 
     def _weighted(self, vectors: np.ndarray, controls: np.ndarray) -> np.ndarray:
-        weights = np.hstack(vector_weights(self.dials, self.architecture["vector_form"], controls))
+        weights = weight_table(self.dials, self.architecture["vector_form"], controls)
         return np.einsum("bv,v...->b...", self.architecture["vector_lr_scale"] * weights.astype("f"), vectors)
 
     def _positions(self, side: str) -> np.ndarray:

@@ -29,6 +29,18 @@ def checked_transfer_share(cfg: ControlledTranslationConfig, manifest: Manifest,
     return cfg.transfer_share
 
 
+def annotation_columns(dials: Dials, attributes: Sequence[Attribute]) -> list[int | None]:
+    """Where the data has each of the model's attributes, if it does."""
+    columns = {attribute.name: column for column, attribute in enumerate(attributes)}
+    for own in dials.attributes:
+        if own.name in columns and own.levels != (levels := attributes[columns[own.name]].levels):
+            raise InputError(
+                f"the model knows {own.name} as {', '.join(own.levels) or 'numbers'}, "
+                f"but the data has {', '.join(levels) or 'numbers'}"
+            )
+    return [columns.get(name) for name in dials.names]
+
+
 def check_taught(dataset: ControlledDataset, dials: Dials, infers_styles: bool) -> None:
     for attribute, column in zip(dials.attributes, dataset.columns, strict=True):
         if np.isnan(dataset.annotations[:, column]).all() and not (attribute.is_style and infers_styles):
@@ -43,7 +55,11 @@ def check_oracle(
 ) -> None:
     wanted = {name for request in requests for name in needs_references(request)}
     for column, attribute in enumerate(attributes):
-        if attribute.is_style and attribute.name in wanted and np.isnan(annotations[:, column]).all():
+        if (
+            (attribute.is_style or attribute.is_own)
+            and attribute.name in wanted
+            and np.isnan(annotations[:, column]).all()
+        ):
             raise InputError(f"{attribute.name}=oracle would do nothing: no pair of {split} has a label")
 
 
@@ -61,7 +77,7 @@ def check_start(path: Path, dials: Dials, vocabulary: Vocabulary, infers_styles:
     if state is None:
         return
     provenance = Provenance.from_state(state.get("task_state") or {})
-    if provenance and not provenance.matches(vocabulary):
+    if provenance and not provenance.vocabulary.matches(vocabulary):
         raise InputError(f"{path} was trained with other subwords than those of this data")
     if _described(known) != _described(dials):
         raise InputError(f"{path} has {_described(known)}, but these flags and data give {_described(dials)}")

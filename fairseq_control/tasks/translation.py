@@ -80,7 +80,7 @@ class ControlledTranslationTask(TranslationTask):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         provenance = Provenance.from_state(state_dict)
-        if provenance and not provenance.matches(self.vocabulary):
+        if provenance and not provenance.vocabulary.matches(self.vocabulary):
             raise InputError(
                 f"the checkpoint was trained with other subwords than those of {self.folder}; "
                 "prepare the data with --subword-model and the model's own"
@@ -121,7 +121,6 @@ class ControlledTranslationTask(TranslationTask):
             copies = self.vocabulary.joint and not self.cfg.no_transfer_copies
             pairs = MultiTaskPairs(pairs, rewrites, share, copies)
             annotations = np.concatenate([annotations, styles, *[styles] * copies])
-        names = [attribute.name for attribute in self.attributes]
         rates = self.cfg.attr_mask_rate, self.cfg.neutral_share
         wrap = (
             partial(PackedDataset, slots=self.model.slots) if training and self.packs else ControlledDataset
@@ -129,7 +128,7 @@ class ControlledTranslationTask(TranslationTask):
         self.datasets[split] = wrap(
             pairs,
             annotations,
-            [names.index(name) if name in names else None for name in dials.names],
+            checks.annotation_columns(dials, self.attributes),
             rates if dials.has_neutral and not split.startswith(TRANSFER) else (0, 0),
             self.cfg.seed,
             training,

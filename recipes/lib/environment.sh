@@ -59,10 +59,11 @@ ensure_environment() {
   export PATH=$folder/bin:$PATH
 }
 
-# ensure_extra ja|ngrams
+# ensure_extra hf|ja|ngrams
 ensure_extra() {
   local modules=(varikn)
   [[ $1 != ja ]] || modules=(sudachipy sudachidict_core MeCab ipadic)
+  [[ $1 != hf ]] || modules=(transformers)
   has_modules "${modules[@]}" && return
   say "installing the extra $1"
   python -m pip install -q -e "${root}[$1]" >&2

@@ -4,6 +4,9 @@
 # that a recipe takes too. Everything is checked here, before anything is installed or downloaded.
 
 own_options=
+shared_options="--out --data --mirror --seed --updates --batch-tokens --device-tokens --workers --launcher"
+shared_options+=" --out-of-domain --max-sentences"
+trainer=fairseq-train
 given_options=
 
 # The recipe's opening comment is its help.
@@ -15,8 +18,8 @@ show_help() {
     echo "  --seeds LIST            train each system once for each seed"
     echo "  --jobs N                train N systems at once, with the cores and GPUs divided"
   fi
-  cat <<HELP
-
+  echo
+  grep -E "^  (${shared_options// /|}|--no-report|--) " <<HELP
   --out RUN               the output folder; the same command resumes in it
   --data DIR              a local copy of the corpus, instead of the download
   --mirror URL            download the corpus's files from here
@@ -29,7 +32,7 @@ show_help() {
   --out-of-domain PREFIX  one more test set for the report; may be repeated
   --max-sentences N       report on at most N sentences of each set
   --no-report             stop before the report
-  -- FLAGS                passed on to fairseq-train
+  -- FLAGS                passed on to $trainer
 HELP
 }
 
@@ -47,8 +50,7 @@ parse_options() {
 }
 
 set_option() {
-  local shared="--out --data --mirror --seed --updates --batch-tokens --device-tokens --workers --launcher"
-  [[ " $shared --out-of-domain --max-sentences $own_options " == *" $1 "* && $1 == --* ]] ||
+  [[ " $shared_options $own_options " == *" $1 "* && $1 == --* ]] ||
     die "unknown option $1; see --help"
   [[ -n $2 && $2 != --* ]] || die "$1 needs a value"
   given_options+=" $1"
@@ -58,7 +60,7 @@ set_option() {
     --data | --style-data) printf -v "${name//-/_}" %s "$(absolute "$2")" ;;
     --out-of-domain) out_of_domain+=("$(absolute "$2")") ;;
     --lang) target_lang=$2 ;;
-    --mirror | --launcher) printf -v "$name" %s "$2" ;;
+    --mirror | --launcher | --pretrained) printf -v "$name" %s "$2" ;;
     --systems | --seeds) read -ra "${name?}" <<<"${2//,/ }" ;;
     --seed) check_number "$1" "$2" 0; seed=$2 ;;
     *) check_number "$1" "$2" 1; printf -v "${name//-/_}" %s "$2" ;;

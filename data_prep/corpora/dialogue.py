@@ -1,0 +1,80 @@
+"""Download two small English-German corpora of dialogue, and write them as plain text.
+
+chat-en-de is BConTrasT (Farajian et al. 2020, CC BY-SA 4.0). cocoa-en-de is the training part of CoCoA-MT
+(Nadejde et al. 2022, CDLA-Sharing-1.0), with a formal and an informal reference for each source.
+"""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from data_prep.corpora.archives import Archive
+from data_prep.corpora.download import download
+from data_prep.errors import InputError
+from data_prep.files import new_folder
+from data_prep.text import Pair, read_lines
+
+GITHUB = "https://raw.githubusercontent.com"
+CHAT = f"{GITHUB}/Unbabel/BConTrasT/96f33050c704eea1c10da6e8effcfb5495539e74"
+CHAT_SUMS = {
+    "train": "9bfef7e7f7cf4f80dd766ed1396e80e5b3535b71bc8052e0b9adcbf753f40a4d",
+    "dev": "b4b001dd093b5b1719d83bd2b6ad367bb7ed2c2793feb4ce751c3d1ff4485f72",
+}
+COCOA = f"{GITHUB}/amazon-science/contrastive-controlled-mt/937ad6a5444990731ff2ea59553f2c812cbeb9cb"
+
+Fetch = Callable[[Archive], Path]
+
+
+def write_chat(fetch: Fetch, folder: Path) -> None:
+    train, dev = (
+        chat_pairs(fetch(Archive(f"{CHAT}/{split}.json", (), f"sha256:{digest}", is_packed=False)))
+        for split, digest in CHAT_SUMS.items()
+    )
+    seen = {english for english, _ in train}
+    for split, pairs in (("train", train), ("valid", [pair for pair in dev if pair[0] not in seen])):
+        for lang, lines in zip(("en", "de"), zip(*pairs, strict=True), strict=True):
+            _write(folder / f"{split}.{lang}", lines)
+
+
+def chat_pairs(path: Path) -> list[Pair]:
+    """The agents wrote English, and the customers German."""
+    turns = [turn for dialogue in json.loads(path.read_bytes()).values() for turn in dialogue]
+    pairs = [(x["source"], x["target"])[:: 1 if x["speaker"] == "agent" else -1] for x in turns]
+    return [(" ".join(english.split()), " ".join(german.split())) for english, german in pairs]
+
+
+def write_cocoa(fetch: Fetch, folder: Path) -> None:
+    for ending in ("en", "formal.annotated.de", "informal.annotated.de"):
+        urls = [
+            f"{COCOA}/CoCoA-MT/train/en-de/formality-control.train.{domain}.en-de.{ending}"
+            for domain in ("telephony", "topical_chat")
+        ]
+        lines = [line for url in urls for line in read_lines(fetch(Archive(url, (), is_packed=False)))]
+        _write(folder / f"train.{ending}", lines)
+        _write(
+            folder / f"train.{ending.replace('annotated.', '')}", (re.sub(r"\[/?F\]", "", x) for x in lines)
+        )
+
+
+def _write(path: Path, lines: Iterable[str]) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("".join(f"{line}\n" for line in lines), "utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m data_prep.corpora.dialogue", description=__doc__)
+    parser.add_argument("--downloads", required=True, type=Path, metavar="DIR", help="keeps the downloads")
+    parser.add_argument("--mirror", metavar="URL", help="download from URL/FILE")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="a new folder")
+    args = parser.parse_args()
+    try:
+        with new_folder(args.out) as out:
+            fetch = partial(download, folder=args.downloads, mirror=args.mirror)
+            write_chat(fetch, out / "chat-en-de")
+            write_cocoa(fetch, out / "cocoa-en-de")
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {error}")

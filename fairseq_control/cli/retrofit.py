@@ -1,0 +1,45 @@
+"""Give dials to a model that is trained already.
+
+With no dial turned, the result translates exactly as that model does.
+"""
+
+import argparse
+from pathlib import Path
+
+from fairseq_control.cli.arguments import add_device_argument, positive_int, whole_number
+from fairseq_control.retrofit.settings import RANK, RetrofitSettings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "pretrained",
+        metavar="PRETRAINED",
+        help="a fairseq Transformer's checkpoint, or the name or folder of a Marian, NLLB or T5 model",
+    )
+    add("--data", required=True, type=Path, metavar="DATA", help="made by prepare --pretrained PRETRAINED")
+    add("--out", required=True, type=Path, metavar="MODEL", help="a new folder")
+    add("--attrs", metavar="NAME,…", help="attributes to learn (default: all in the data)")
+    add("--updates", type=positive_int, metavar="N", help="default: %(default)s")
+    add("--batch-tokens", type=positive_int, metavar="N", help="in an update (default: %(default)s)")
+    add("--lr", type=float, help="default: %(default)s")
+    add(
+        "--finetune-layers",
+        type=int,
+        metavar="N",
+        help="also train the last N decoder layers; neutral then changes",
+    )
+    add("--seed", type=whole_number, metavar="N", help="default: %(default)s")
+    add_device_argument(parser)
+
+    add = parser.add_argument_group("Hugging Face models").add_argument
+    add("--rank", type=positive_int, metavar="N", help=f"of the updates (default: {RANK})")
+    add("--source-tag", metavar="TEXT", help="T5's prefix, Marian's >>code<<, or NLLB's source language")
+    add("--target-tag", metavar="CODE", help="NLLB's target language")
+    parser.set_defaults(**{x: getattr(RetrofitSettings, x, None) for x in RetrofitSettings.__annotations__})
+
+
+def run(args: argparse.Namespace) -> None:
+    from fairseq_control.retrofit.retrofit import retrofit
+
+    retrofit(RetrofitSettings(**{name: getattr(args, name) for name in RetrofitSettings.__annotations__}))

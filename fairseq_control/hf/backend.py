@@ -1,0 +1,149 @@
+"""Translating with a Hugging Face model: by its own `generate`, and under a budget by the shared search."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from itertools import islice
+from typing import Any, cast
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers.modeling_outputs import BaseModelOutput
+
+from data_prep.subwords import EOS
+from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, Offers, Step
+from fairseq_control.decoding.options import Bounds, SearchOptions
+from fairseq_control.decoding.torch_offers import offers
+from fairseq_control.hf.files import Files
+from fairseq_control.hf.model import HfModel, load_base
+from fairseq_control.hf.tokenizer import Tokenizer
+from fairseq_control.stored_model import StoredModel
+from fairseq_control.torch_weights import read_weights
+from fairseq_control.training.hardware import keep_freed_memory
+
+SCORED_LOGITS = 2**24  # at a time, which bounds memory
+
+
+class HfBackend(Backend):
+    def __init__(self, model: HfModel, workers: int) -> None:
+        self.model, self.max_source, self.max_target = model, model.max_source, model.max_target
+        is_gpu = model.base.device.type == "cuda"
+        self.batch_size, self.workers = (512, 1) if is_gpu else (48, workers)
+        keep_freed_memory()
+
+    @classmethod
+    def load(cls, stored: StoredModel, device: str, workers: int) -> "HfBackend":
+        if stored.config.base is None:
+            raise stored.misfit()
+        files = Files.pinned(stored.config.base, stored.folder)
+        parts = load_base(files), Tokenizer(files), stored.vocabulary, stored.dials
+        try:
+            with torch.random.fork_rng([]):  # the caller's random numbers stay as they are
+                model = HfModel(*parts, stored.config.architecture)
+        except (KeyError, TypeError, IndexError):
+            raise stored.misfit() from None
+        read_weights(model, stored)
+        return cls(model.to(device), workers)
+
+    def open(self, sources: Sequence[Sequence[int]]) -> Batch:
+        return HfBatch(self.model, sources)
+
+
+class HfBatch(Batch):
+    def __init__(self, model: HfModel, sources: Sequence[Sequence[int]]) -> None:
+        self.model, self.sources, self._controls = model, sources, np.empty(0)
+
+    @torch.inference_mode()
+    def _encode(self, controls: np.ndarray) -> None:
+        if not np.array_equal(controls, self._controls, equal_nan=True):
+            self.states, self.mask = self.model.encode(self.sources, controls)
+            self._controls = controls.copy()
+
+    def decoder(self, controls: np.ndarray) -> Decoder:
+        self._encode(controls)
+        return HfDecoder(self, controls)
+
+    def search(
+        self, controls: np.ndarray, options: SearchOptions, limits: np.ndarray, bounds: Bounds | None = None
+    ) -> Hypotheses:
+        if bounds:
+            return super().search(controls, options, limits, bounds)
+        count = min(options.nbest, options.beam)
+        outputs = iter(
+            self.model.our_ids[self._generate(controls, options, count, int(limits.max()))].tolist()
+        )
+        targets = [[_ended(output[:limit]) for output in islice(outputs, count)] for limit in limits]
+        # The library would keep all log-probabilities of all steps in order to give these few.
+        return [
+            [
+                {"tokens": np.array(x), "score": y.sum() / len(y) ** options.lenpen, "positional_scores": y}
+                for x, y in zip(own, log_probs, strict=True)
+            ]
+            for own, log_probs in zip(targets, self.score(controls, targets), strict=True)
+        ]
+
+    @torch.inference_mode()
+    def score(self, controls: np.ndarray, targets: Sequence[Sequence[list[int]]]) -> list[list[np.ndarray]]:
+        self._encode(controls)
+        rows = [row for row, own in enumerate(targets) for _ in own]
+        words = [target[:-1] for own in targets for target in own]
+        size = max(1, SCORED_LOGITS // (len(self.model.our_ids) * (1 + max(map(len, words), default=0))))
+        found: list[list[np.ndarray]] = [[] for _ in targets]
+        for start in range(0, len(rows), size):
+            own, chosen = rows[start : start + size], words[start : start + size]
+            log_probs = self.model.log_probs(self.states[own], self.mask[own], chosen, controls[own]).cpu()
+            for row, part in zip(own, log_probs.split([len(x) + 1 for x in chosen]), strict=True):
+                found[row].append(part.numpy())
+        return found
+
+    @torch.inference_mode()
+    def _generate(self, controls: np.ndarray, options: SearchOptions, count: int, limit: int) -> np.ndarray:
+        """The model's own generation settings hold, but for those that a request decides."""
+        self._encode(controls)
+        model, settings = self.model, deepcopy(self.model.base.generation_config)
+        settings.do_sample, settings.return_dict_in_generate = False, False
+        settings.num_beams, settings.num_return_sequences = options.beam, count
+        settings.length_penalty = options.lenpen if options.beam > 1 else None
+        settings.max_length = len(model.start) + limit + 1
+        settings.max_new_tokens = None
+        settings.forced_bos_token_id = next(iter(model.frame.before_target), settings.forced_bos_token_id)
+        with model.steered(controls):
+            ids = model.base.generate(
+                encoder_outputs=BaseModelOutput(cast(torch.FloatTensor, self.states)),
+                attention_mask=self.mask,
+                generation_config=settings,
+            )
+        return ids[:, len(model.start) :].cpu().numpy()
+
+
+class HfDecoder(Decoder):
+    def __init__(self, batch: HfBatch, controls: np.ndarray) -> None:
+        self.batch, self.controls, self.tags = batch, controls, np.empty((len(controls), 0), np.int64)
+        self.cache: Any = None
+
+    @torch.inference_mode()
+    def advance(self, step: Step, count: int, asked: np.ndarray) -> Offers:
+        model, moved = self.batch.model, self.batch.model.target_ids.new_tensor
+        rows = np.repeat(step.sentences, step.sizes)
+        states: Tensor = self.batch.states[rows]
+        if self.cache is None:
+            words = moved(model.start).expand(len(rows), -1)
+        else:
+            words = model.target_ids[step.words, None]
+            self.cache.reorder_cache(moved(step.parents))
+        with model.steered(self.controls[rows]):
+            output = model.base(
+                encoder_outputs=(states,),
+                attention_mask=self.batch.mask[rows],
+                decoder_input_ids=words,
+                past_key_values=self.cache,
+                use_cache=True,
+            )
+        self.cache = output.past_key_values
+        places = torch.stack([moved(asked[:, 0]), model.target_ids[asked[:, 1]]], dim=1)
+        found = offers(output.logits[:, -1], count, places)
+        return found._replace(words=model.our_ids[found.words])
+
+
+def _ended(words: list[int]) -> list[int]:
+    return [*words[: words.index(EOS) if EOS in words else None], EOS]

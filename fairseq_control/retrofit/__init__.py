@@ -1,0 +1,1 @@
+"""Dials for a model that is trained already."""

@@ -1,0 +1,108 @@
+"""A fairseq Transformer gets vectors for each decoder layer, which the fast decoder and `bake` can use."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from data_prep.errors import InputError
+from data_prep.subwords import EOS, PAD, SPECIALS, Subwords, Vocabulary
+from data_prep.text import read_lines
+from fairseq_control.checkpoint import Provenance, read_checkpoint, training_data, transformer_arguments
+from fairseq_control.decoding.beam import padded
+from fairseq_control.dials import Dials
+from fairseq_control.model_folder import build_model
+from fairseq_control.models.controlled import ControlledModel
+from fairseq_control.models.options import VECTOR_LR_SCALES, architecture_of, refuse_dials
+from fairseq_control.models.pretrained import load_and_freeze
+from fairseq_control.pin import Pin
+from fairseq_control.retrofit.base import Base, check_layers
+from fairseq_control.retrofit.settings import RetrofitSettings
+from fairseq_control.stored_model import ModelConfig
+
+FORM = "standardised"
+
+
+class FairseqBase(Base):
+    def __init__(self, path: Path) -> None:
+        self.path, self.state = path, read_checkpoint(path)
+        self.args = transformer_arguments(self.state, path)
+        refuse_dials(self.args, path)
+
+    def vocabulary(self, source_lang: str, target_lang: str, subword_models: Sequence[Path]) -> Vocabulary:
+        """As in fairseq's downloads, the files may lie beside the checkpoint. Or else in its data folder."""
+        if provenance := Provenance.from_state(self.state.get("task_state") or {}):
+            return provenance.vocabulary
+        names = [f"dict.{lang}.txt" for lang in (source_lang, target_lang)]
+        folders = [self.path.parent, training_data(self.state)]
+        if not (folder := next((x for x in folders if all((x / name).is_file() for name in names)), None)):
+            raise InputError(f"put the dictionaries of {self.path} beside it, as {' and '.join(names)}")
+        models = subword_models or sorted(folder.glob("*.model"))
+        if not subword_models and len(models) != 1:
+            raise InputError(
+                f"name the SentencePiece model of {self.path} by --subword-model, or one for each side; "
+                "BPE codes are not supported"
+            )
+        sides = zip((models[0], models[-1]), names, ("encoder", "decoder"), strict=True)
+        return Vocabulary(*(self._subwords(model, folder / name, side) for model, name, side in sides))
+
+    def with_dials(
+        self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
+    ) -> tuple[ModelConfig, nn.Module]:
+        for name in ("rank", "source_tag", "target_tag"):
+            if getattr(settings, name) is not None:
+                raise InputError(f"--{name.replace('_', '-')} is for Hugging Face models")
+        architecture = architecture_of(self.args)
+        check_layers(settings.finetune_layers, self.args.decoder_layers)
+        architecture |= {
+            "control_layers": settings.finetune_layers or None,
+            "vector_per_layer": True,
+            "vector_form": FORM,
+            "vector_lr_scale": VECTOR_LR_SCALES[FORM],
+            "finetune_layers": settings.finetune_layers,
+        }
+        pin = Pin.of(str(self.path.resolve()), None, [self.path])
+        config = ModelConfig(*langs, architecture, json.loads(dials.to_json()), base=pin)
+        model = build_model(config, vocabulary)
+        try:
+            load_and_freeze(model, self.state["model"], settings.finetune_layers)
+        except RuntimeError as error:
+            raise InputError(f"{self.path} is no Transformer that retrofit supports: {error}") from None
+        return config, Scorer(model)
+
+    def _subwords(self, model: Path, dictionary: Path, side: str) -> Subwords:
+        symbols = [
+            x.removesuffix(" #fairseq:overwrite").rpartition(" ")[0] for x in read_lines(dictionary) if x
+        ]
+        words = self.state["model"].get(f"{side}.embed_tokens.weight", ())
+        if len(words) != len(SPECIALS) + len(symbols):
+            raise InputError(
+                f"{dictionary} has {len(SPECIALS) + len(symbols)} symbols, but {self.path} has {len(words)}"
+            )
+        pieces = Subwords.load(model)
+        if len(set(symbols) & set(pieces.symbols)) < 0.9 * min(len(symbols), len(pieces.symbols)):
+            raise InputError(f"{model} has other subwords than {dictionary}")
+        return Subwords(pieces.model, symbols)
+
+
+class Scorer(nn.Module):
+    def __init__(self, model: ControlledModel) -> None:
+        super().__init__()
+        # Under the model's own names, so that the weights are stored as it reads them.
+        self.encoder, self.decoder = model.encoder, model.decoder
+        self.max_source, self.max_target = (limit - 1 for limit in model.max_positions())
+
+    def forward(
+        self, sources: Sequence[list[int]], targets: Sequence[list[int]], controls: np.ndarray
+    ) -> Tensor:
+        device = next(self.parameters()).device
+        source, target, given = (
+            torch.from_numpy(x).to(device) for x in (padded(sources), padded(targets), controls)
+        )
+        previous = torch.cat([target.new_full((len(target), 1), EOS), target[:, :-1]], dim=1)
+        output = self.decoder(previous, self.encoder(source, None, given))
+        log_probs = self.decoder.get_normalized_probs(output, True, {"target": target})
+        return log_probs.gather(2, target[:, :, None])[:, :, 0][target != PAD]

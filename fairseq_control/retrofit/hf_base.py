@@ -1,0 +1,38 @@
+"""A Hugging Face model gets low-rank updates."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from torch import nn
+
+from data_prep.errors import InputError
+from data_prep.subwords import Vocabulary
+from fairseq_control.dials import Dials
+from fairseq_control.hf.files import Files
+from fairseq_control.hf.model import HfModel, decoder_layers, load_base, updated_layers
+from fairseq_control.hf.tokenizer import Tokenizer
+from fairseq_control.retrofit.base import Base, check_layers
+from fairseq_control.retrofit.settings import RANK, RetrofitSettings
+from fairseq_control.stored_model import HUGGING_FACE, ModelConfig
+
+
+class HfBase(Base):
+    def __init__(self, name: str) -> None:
+        self.files = Files.find(name)
+        self.tokenizer = Tokenizer(self.files)
+
+    def vocabulary(self, source_lang: str, target_lang: str, subword_models: Sequence[Path]) -> Vocabulary:
+        return self.tokenizer.vocabulary()
+
+    def with_dials(
+        self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
+    ) -> tuple[ModelConfig, nn.Module]:
+        frame = self.tokenizer.frame(*langs, settings.source_tag, settings.target_tag)
+        pin, base = self.files.pin(), load_base(self.files)
+        check_layers(settings.finetune_layers, len(decoder_layers(base)))
+        if (rank := settings.rank or RANK) > (width := min(x.out_features for x in updated_layers(base))):
+            raise InputError(f"--rank must be at most the model's width, {width}")
+        architecture = {"frame": frame._asdict(), "rank": rank, "finetune_layers": settings.finetune_layers}
+        config = ModelConfig(*langs, architecture, json.loads(dials.to_json()), HUGGING_FACE, pin)
+        return config, HfModel(base, self.tokenizer, vocabulary, dials, architecture)

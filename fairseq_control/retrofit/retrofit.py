@@ -1,0 +1,63 @@
+"""From a pretrained model and a data folder to a model folder with dials."""
+
+import shutil
+import sys
+
+import torch
+
+from data_prep.errors import InputError
+from data_prep.files import new_folder
+from data_prep.manifest import TABLE_FILE, Manifest
+from data_prep.subwords import Vocabulary
+from fairseq_control.backends import checked_device
+from fairseq_control.dials import Dials, attribute_names
+from fairseq_control.retrofit.bases import open_base
+from fairseq_control.retrofit.examples import Examples
+from fairseq_control.retrofit.settings import RetrofitSettings
+from fairseq_control.retrofit.training import Trainer
+from fairseq_control.torch_weights import trained_weights, write_weights
+
+
+def retrofit(settings: RetrofitSettings) -> None:
+    if not 0 < settings.lr <= 1:
+        raise InputError("--lr must be above 0 and at most 1")
+    with new_folder(settings.out) as folder:
+        data, manifest = settings.data, Manifest.load(settings.data)
+        langs, dials = (manifest.source_lang, manifest.target_lang), _dials(manifest, settings.attrs)
+        base, vocabulary = open_base(settings.pretrained), Vocabulary.load(data)
+        if not base.vocabulary(*langs, Vocabulary.files(data)).matches(vocabulary):
+            raise InputError(
+                f"{data} has other subwords than the model; prepare with --pretrained {settings.pretrained}"
+            )
+        torch.manual_seed(settings.seed)
+        config, model = base.with_dials(langs, vocabulary, dials, settings)
+        trained = sum(x.numel() for x in trained_weights(model).values())
+        share = trained / (sum(x.numel() for x in model.parameters()) - trained)
+        print(f"training {trained:,} weights, {share:.2%} as many as are frozen", file=sys.stderr)
+
+        limits = model.max_source, model.max_target
+        train, valid = (Examples(data, manifest, split, dials, limits) for split in ("train", "valid"))  # type: ignore[arg-type]
+        trainer = Trainer(model, settings, torch.device(checked_device(settings.device)))
+        trainer.train(train)
+        if valid.is_usable.any():
+            neutral, told = trainer.valid_losses(valid)
+            print(
+                f"valid loss: {neutral:.3f} neutral, {told:.3f} with the references' values", file=sys.stderr
+            )
+
+        config.save(folder)
+        write_weights(trained_weights(model), folder)
+        vocabulary.save(folder)
+        if "monotonicity" in dials.names:
+            shutil.copyfile(data / TABLE_FILE, folder / TABLE_FILE)
+
+
+def _dials(manifest: Manifest, wanted: str | None) -> Dials:
+    """A style is learned from rewrites, which a frozen translator cannot read."""
+    available = {attribute.name: attribute for attribute in manifest.attributes if not attribute.is_style}
+    names = list(available) if wanted is None else attribute_names("--attrs", wanted, list(available))
+    if not names:
+        raise InputError("there is no attribute to learn; a style needs fairseq-train")
+    for name in names:
+        available[name].check_learnable()
+    return Dials("add", [available[name] for name in names])

@@ -1,0 +1,23 @@
+"""What `retrofit` can be told. Light, so that the command line can import it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+RANK = 12
+
+
+@dataclass(frozen=True)
+class RetrofitSettings:
+    pretrained: str
+    data: Path
+    out: Path
+    attrs: str | None = None
+    updates: int = 600
+    batch_tokens: int = 400
+    lr: float = 0.01
+    rank: int | None = None
+    finetune_layers: int = 0
+    source_tag: str | None = None
+    target_tag: str | None = None
+    seed: int = 1
+    device: str | None = None

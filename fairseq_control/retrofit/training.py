@@ -1,0 +1,71 @@
+"""The training loop of a retrofit: short, on one device, and the same for every kind of model."""
+
+import sys
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import nn
+from tqdm import tqdm
+
+from data_prep.errors import InputError
+from data_prep.text import chunked
+from fairseq_control.retrofit.examples import Batch, Examples
+from fairseq_control.retrofit.settings import RetrofitSettings
+from fairseq_control.training.hardware import has_fast_bfloat16, keep_freed_memory
+
+BATCHES = 2  # in an update. A batch holds sentences of one length, and so mostly of one corpus.
+WARM_UP = 20  # updates
+LAYER_LR_SCALE = 0.03  # for the model's own layers, beside the new weights
+VALID_TOKENS = 4000
+
+
+class Trainer:
+    def __init__(self, model: nn.Module, settings: RetrofitSettings, device: torch.device) -> None:
+        keep_freed_memory()
+        self.model, self.settings = model.to(device).eval(), settings  # without dropout
+        self.precision = torch.autocast(device.type, torch.bfloat16, has_fast_bfloat16(device))
+        if has_fast_bfloat16(device):  # or they would be converted at every step
+            for layer in model.modules():
+                if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
+                    layer.weight = nn.Parameter(layer.weight.bfloat16(), requires_grad=False)
+
+    def train(self, examples: Examples) -> None:
+        settings, rng = self.settings, np.random.default_rng(self.settings.seed)
+        rows = examples.sample(settings.updates * settings.batch_tokens, rng)
+        values = examples.masked(rows, rng, has_neutral=bool(settings.finetune_layers))
+        batches = list(examples.batches(rows, values, max(1, settings.batch_tokens // BATCHES)))
+        updates = list(chunked((batches[i] for i in rng.permutation(len(batches))), BATCHES))
+
+        trained = {name: x for name, x in self.model.named_parameters() if x.requires_grad}
+        scales = {name: LAYER_LR_SCALE if "decoder." in name else 1 for name in trained}
+        groups = [{"params": [x], "lr": settings.lr * scales[name]} for name, x in trained.items()]
+        optimizer = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimizer, lambda done: min((done + 1) / WARM_UP, 1, 2 * (1 - done / len(updates)))
+        )
+        for update in tqdm(
+            updates, "training", unit=" updates", mininterval=1 if sys.stderr.isatty() else 60
+        ):
+            for batch in update:
+                (self._loss(batch) / settings.batch_tokens).backward()
+            if not nn.utils.clip_grad_norm_(trained.values(), 1.0).isfinite():
+                raise InputError("training diverged; try a lower --lr")
+            optimizer.step()
+            optimizer.zero_grad()
+            schedule.step()
+
+    @torch.no_grad()
+    def valid_losses(self, examples: Examples) -> Sequence[float]:
+        """For each token, with nothing asked for and with each pair's own values."""
+        usable = np.flatnonzero(examples.is_usable)
+        rows = usable[:: 1 + examples.targets.sizes[usable].sum() // VALID_TOKENS]
+        return [
+            sum(float(self._loss(x)) for x in examples.batches(rows, values, self.settings.batch_tokens))
+            / examples.targets.sizes[rows].sum()
+            for values in (examples.values[rows] * np.nan, examples.values[rows])
+        ]
+
+    def _loss(self, batch: Batch) -> torch.Tensor:
+        with self.precision:
+            return -self.model(*batch).sum()
