@@ -36,7 +36,7 @@ setup(
         "tqdm",
     ],
     extras_require={
-        "hf": ["protobuf", "transformers>=5,<6"],
+        "hf": ["huggingface-hub>=1.10", "protobuf", "transformers>=5,<6"],
         "ja": ["sacrebleu[ja]>=2.4", "sudachidict-core", "sudachipy>=0.7,<0.8"],
         "ngrams": ["varikn>=1.2.1"],
         "mace": ["crowd-kit>=1.4"],

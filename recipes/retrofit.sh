@@ -14,7 +14,7 @@ own_options=--pretrained
 shared_options="--out --data --mirror --seed --updates --batch-tokens"
 trainer="fairseq-control retrofit"
 pretrained=google-t5/t5-small
-updates=600
+updates=800
 batch_tokens=400
 parse_options "$@"
 [[ ! -e $pretrained ]] || pretrained=$(absolute "$pretrained")

@@ -14,7 +14,8 @@ from fairseq_control.controls import controls_from_values
 from fairseq_control.dials import Dials
 
 # A corpus's share of the tokens goes by its size to this power, and a level's share of a corpus likewise.
-CORPUS_POWER, LEVEL_POWER = 0.1, 0.3
+CORPUS_POWER, LEVEL_POWER = 0.25, 0.3
+STRAY_SHARE = 0.01  # a level that is rarer in a corpus gets no more for each pair than one of this share
 MASK_RATE = 0.5
 
 
@@ -54,7 +55,7 @@ class Examples:
                     _, level, counts = np.unique(
                         self.values[rows, column], return_inverse=True, return_counts=True
                     )
-                    chances[rows] *= counts[level] ** (LEVEL_POWER - 1)
+                    chances[rows] *= np.maximum(counts, STRAY_SHARE * len(rows))[level] ** (LEVEL_POWER - 1)
             sizes = self.targets.sizes[rows]
             chances[rows] *= sizes.sum() ** CORPUS_POWER / (chances[rows] @ sizes)
         # At even steps, so that no pair comes twice while its like has not come once.
@@ -65,6 +66,11 @@ class Examples:
     def masked(self, rows: np.ndarray, rng: np.random.Generator, has_neutral: bool) -> np.ndarray:
         """Their values, some hidden so that each dial works alone. All only if neutral is trained too."""
         values = self.values[rows].astype(np.float64)
+        for column, attribute in zip(values.T, self.dials.attributes, strict=True):
+            if attribute.name == "politeness" and not attribute.is_own:
+                # What addresses nobody is right in any register. Else a request would add pronouns.
+                is_free = column == attribute.levels["unknown"]
+                column[is_free] = rng.choice(list(attribute.levels.values()), is_free.sum())
         lots = np.where(np.isnan(values), -1, rng.random(values.shape))
         is_shown = (lots > MASK_RATE) | (not has_neutral) & (lots == lots.max(1, keepdims=True))
         return np.where(is_shown, values, np.nan)

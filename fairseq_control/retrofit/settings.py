@@ -12,7 +12,7 @@ class RetrofitSettings:
     data: Path
     out: Path
     attrs: str | None = None
-    updates: int = 600
+    updates: int = 800
     batch_tokens: int = 400
     lr: float = 0.01
     rank: int | None = None

@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import numpy as np
 import torch
 from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from tqdm import tqdm
 
 from data_prep.errors import InputError
@@ -25,6 +27,8 @@ class Trainer:
         keep_freed_memory()
         self.model, self.settings = model.to(device).eval(), settings  # without dropout
         self.precision = torch.autocast(device.type, torch.bfloat16, has_fast_bfloat16(device))
+        # The fused kernel's backward pass is six times as slow in bfloat16.
+        self.plain_attention = device.type == "cpu" and has_fast_bfloat16(device)
         if has_fast_bfloat16(device):  # or they would be converted at every step
             for layer in model.modules():
                 if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
@@ -67,5 +71,5 @@ class Trainer:
         ]
 
     def _loss(self, batch: Batch) -> torch.Tensor:
-        with self.precision:
+        with self.precision, sdpa_kernel(SDPBackend.MATH) if self.plain_attention else nullcontext():
             return -self.model(*batch).sum()
