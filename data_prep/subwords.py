@@ -4,6 +4,7 @@ import io
 import json
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ JOINT_FILE = "sentencepiece.model"
 SEPARATE_FILES = ("sentencepiece.source.model", "sentencepiece.target.model")
 DICTIONARY_SUFFIX = ".dictionary.json"
 WORD_START = "▁"
+COMPATIBLE = ["…", *map(chr, range(0xFF01, 0xFF5F))]  # which a pretrained model may read as ASCII
 
 # fairseq gives these the first four indices of every dictionary.
 SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
@@ -42,9 +44,10 @@ class Subwords:
             if not (processor.is_control(i) or processor.is_unknown(i) or piece in SPECIALS)
         ]
         self.symbols = [*SPECIALS, *ordinary]
-        index = {piece: i for i, piece in enumerate(ordinary, start=len(SPECIALS))}
+        self._index = index = {piece: i for i, piece in enumerate(ordinary, start=len(SPECIALS))}
         self._index_of_id = [index.get(piece, UNK) for piece in pieces]
-        self.characters = frozenset(" ").union(x for x in pieces if len(x) == 1 and x in index)
+        known = frozenset(" " + WORD_START).union(piece for piece in ordinary if len(piece) == 1)
+        self.characters = known.union(x for x in COMPATIBLE if known.issuperset(processor.normalize(x)))
 
     @classmethod
     def load(cls, path: Path) -> "Subwords":
@@ -86,9 +89,10 @@ class Subwords:
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         """Dictionary indices, without the end-of-sentence mark."""
-        lookup = self._index_of_id.__getitem__
-        encoded = self._processor.encode([normalise(text) for text in texts], num_threads=1)
-        return [list(map(lookup, ids)) for ids in encoded]
+        encode = partial(self._processor.encode, [normalise(text) for text in texts], num_threads=1)
+        if self.dictionary:  # it may hold characters that the pieces lack
+            return [[self._index.get(piece, UNK) for piece in pieces] for pieces in encode(out_type=str)]
+        return [list(map(self._index_of_id.__getitem__, ids)) for ids in encode()]
 
     def join(self, pieces: Sequence[str]) -> str:
         """Text on one line, whatever bytes the pieces stand for."""

@@ -73,6 +73,15 @@ def _join_torchrun(cfg: Any) -> None:
     cfg.device_id = int(os.environ.get("LOCAL_RANK", cfg.device_id)) if torch.cuda.device_count() else 0
 
 
+def _refuse_requests(*args: Any, **kwargs: Any) -> Any:
+    """The commands build their task first, so an override would never reach it."""
+    if kwargs.get("task") and {"attr_weights", "attr_file"} & set(kwargs.get("arg_overrides") or ()):
+        raise InputError("give a request by --attr-weights or --attr-file, not by --model-overrides")
+    return _load_ensemble(*args, **kwargs)
+
+
+_load_ensemble = fairseq.checkpoint_utils.load_model_ensemble
+fairseq.checkpoint_utils.load_model_ensemble = _refuse_requests
 _batch_by_size = fairseq.data.data_utils.batch_by_size
 _load_checkpoint = fairseq.trainer.Trainer.load_checkpoint
 fairseq.data.data_utils.batch_by_size = _keep_last_batch

@@ -29,7 +29,8 @@ class Pin:
         return path
 
     def verify(self, files: Iterable[Path], model: Path) -> None:
-        if sorted(map(checksum, files)) != sorted(self.checksums.values()):
+        """`files` are in the order of the checksums."""
+        if [checksum(file) for file in files if file.is_file()] != list(self.checksums.values()):
             raise InputError(
                 f"the base model {self.name} has changed since {model} was made from it; "
                 "restore the base model, or retrofit again"

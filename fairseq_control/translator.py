@@ -29,7 +29,7 @@ from fairseq_control.text.sentences import split_sentences
 if TYPE_CHECKING:
     from data_prep.annotation import Annotator
 
-MARGIN = 1.25  # of the default search: see `SearchOptions`
+MARGIN = 1.0  # of the default search: see `SearchOptions`
 
 
 class TranslationWarning(UserWarning):

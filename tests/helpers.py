@@ -43,7 +43,12 @@ def fairseq(command, *args):
     import fairseq_control.plugin  # noqa: F401
 
     vars(checkpoint_utils.save_checkpoint).pop("best", None)  # fairseq keeps it on the function
-    argv = [f"fairseq-{command}", *map(str, args), "--cpu", "--num-workers", "0"]
+    argv = [
+        f"fairseq-{command}",
+        *map(str, args),
+        "--cpu",
+        *["--num-workers", "0"] * (command != "preprocess"),
+    ]
     with mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(io.StringIO()) as output:
         import_module(f"fairseq_cli.{command}").cli_main()
     return output.getvalue().split("\n")

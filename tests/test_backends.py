@@ -13,7 +13,7 @@ from fairseq_control.backends import load_backend
 from fairseq_control.controls import controls_from_values
 from fairseq_control.decoding import torch_backend
 from fairseq_control.decoding.beam import Step
-from fairseq_control.decoding.options import SearchOptions
+from fairseq_control.decoding.options import SearchOptions, Stops
 from fairseq_control.decoding.torch_backend import TorchBackend
 from fairseq_control.model_folder import torch_model
 from fairseq_control.runtime import transformer
@@ -82,7 +82,7 @@ def test_scoring_a_translation_gives_the_scores_of_its_search(toy_data, tmp_path
         [[5, 6, 7], [8], [9, 10]]
     )
     controls = controls_from_values(np.ones((3, 3)))
-    found = batch.search(controls, SearchOptions(4), np.array([5, 3, 4]))
+    found = batch.search(controls, SearchOptions(4), Stops.at(np.array([5, 3, 4])))
     found[1] = []
     scores = batch.score(controls, [[x["tokens"].tolist() for x in own] for own in found])
     expected = [x["positional_scores"] for own in found for x in own]

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import torch
-from helpers import PLUGIN, ROOT, control, fairseq, generate, run, write
+from helpers import PLUGIN, ROOT, control, fairseq, generate, run, train, write
 
 from fairseq_control import InputError, Translator
 from fairseq_control.model_folder import torch_model
@@ -140,3 +140,14 @@ def test_a_truncated_checkpoint_is_named(toy_checkpoint, tmp_path):
     (tmp_path / "half.pt").write_bytes(toy_checkpoint.read_bytes()[:100_000])
     with pytest.raises(SystemExit, match=r"half.pt"):
         control("export", tmp_path / "half.pt", "--out", tmp_path / "model")
+
+
+@pytest.mark.parametrize("flags", [["--left-pad-target"], ["--num-batch-buckets", 2], ["--truncate-source"]])
+def test_flags_that_would_mislead_are_refused(toy_data, tmp_path, flags):
+    with pytest.raises(InputError, match=f"{flags[0]} is not supported"):
+        train(toy_data, tmp_path, *flags)
+
+
+def test_a_request_is_no_model_override(toy_data, toy_checkpoint):
+    with pytest.raises(InputError, match="not by --model-overrides"):
+        generate(toy_data, toy_checkpoint, "--model-overrides", "{'attr_weights': 'length=0.8'}")

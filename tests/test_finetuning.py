@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from helpers import PLUGIN, TINY, build, control, fairseq, generate, read, train
+from helpers import PLUGIN, TINY, build, control, fairseq, generate, read, train, write
 
 from data_prep import politeness
 from fairseq_control import InputError, Translator
@@ -75,3 +75,45 @@ def test_a_plain_model_translates_but_takes_no_request(toy_data, toy_corpus, pla
 def test_a_controlled_checkpoint_is_not_taken_for_a_plain_one(toy_data, toy_checkpoint):
     with pytest.raises(InputError, match="has dials already"):
         build(toy_data, "--pretrained-checkpoint", toy_checkpoint)
+
+
+def test_going_on_with_other_data_keeps_the_dials_calibrated(toy_corpus, toy_checkpoint, toy_model, tmp_path):
+    pairs = sorted(
+        zip(read(toy_corpus / "train.en"), read(toy_corpus / "train.de"), strict=True),
+        key=lambda x: len(x[1]),
+    )
+    for lang, lines in zip(("en", "de"), zip(*pairs[:500], strict=True), strict=True):
+        write(tmp_path / f"short.{lang}", lines)
+    flags = [
+        "--train",
+        tmp_path / "short",
+        "--valid",
+        tmp_path / "short",
+        "--aligner",
+        "builtin",
+        "--workers",
+        1,
+    ]
+    control(
+        "prepare",
+        "-s",
+        "en",
+        "-t",
+        "de",
+        *flags,
+        "--subword-model",
+        toy_model / "sentencepiece.model",
+        "--out",
+        tmp_path / "data",
+    )
+    flags = ["--finetune-from-model", toy_checkpoint, "--lr", 1e-9]
+    control(
+        "export", train(tmp_path / "data", tmp_path / "tuned", *flags, updates=1), "--out", tmp_path / "model"
+    )
+    english = read(toy_corpus / "test.en")[:30]
+    before, after = (
+        Translator.load(x, exact=True).translate(english, length=0.9) for x in (toy_model, tmp_path / "model")
+    )
+    assert before == after
+    with pytest.raises(InputError, match=r"--vector-lr-scale 10\.0, and these flags give 1"):
+        train(tmp_path / "data", tmp_path / "other", *flags, "--vector-lr-scale", 1)

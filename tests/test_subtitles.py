@@ -192,3 +192,14 @@ def test_options_that_would_do_nothing_are_refused(toy_model, tmp_path):
     for name, flags in (("a.srt", ["--max-chars", 9]), ("a.txt", ["--cps", 0])):
         with pytest.raises(SystemExit, match=f"{flags[0]} is for"):
             control("translate", toy_model, write(tmp_path / name, [film(WE)]), *flags)
+
+
+def test_marks_of_other_tools(translator):
+    you, we = translator.translate([YOU, WE])
+    cue = "WEBVTT\n\nNOTE\n0:10 -> checked\n\n00:00:01.000 --> 00:00:09.500\n{}\n"
+    source = f"&lrm;- {YOU}\n&lrm;- {WE.replace('boat', '<ruby>boat<rt>bot</rt></ruby>')}"
+    result = translate_subtitles(translator, cue.format(source), format="vtt", limits=ROOMY)
+    assert result.text.endswith(f"\n&lrm;- {you}\n&lrm;- {we}\n")
+    assert contents(translate_subtitles(translator, film(f"- {YOU}\\N- {WE}"), limits=ROOMY)) == [
+        f"- {you}\n- {we}"
+    ]

@@ -13,8 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairseq_control import InputError, TranslationWarning, Translator
+from fairseq_control.decoding.beam import is_stopped
 from fairseq_control.decoding.fitting import Fitter, is_faithful
-from fairseq_control.decoding.searcher import Searcher
+from fairseq_control.decoding.options import Stops
 from fairseq_control.evaluation.compliance import complies
 from fairseq_control.text.marks import put_marks, take_marks
 from fairseq_control.text.sentences import split_sentences
@@ -157,7 +158,7 @@ def test_what_cannot_fit_or_end_is_reported(translator, toy_model, sources, tmp_
     with pytest.warns(TranslationWarning, match="text 2: does not fit"):
         translator.translate(sources[:2], max_chars=[None, 5])
     with (
-        mock.patch.object(Searcher, "limit", return_value=2),
+        mock.patch.object(translator.backend, "max_target", 2),
         pytest.warns(TranslationWarning, match="stopped after 2"),
     ):
         translator.translate(sources[0])
@@ -222,3 +223,17 @@ def test_info_shows_what_is_accepted(translator, toy_model):
         low,
         high,
     ]
+
+
+def test_equal_lines_are_searched_once_and_only_if_their_requests_agree(translator):
+    lines, levels = ["You need Tom's car now."] * 4, ["polite", "informal"] * 2
+    with mock.patch.object(translator.backend, "open", wraps=translator.backend.open) as opened:
+        found = translator.translate(lines, politeness=levels)
+    assert sum(len(call.args[0]) for call in opened.call_args_list) == 2
+    assert found == [translator.translate(lines[0], politeness=level) for level in levels]
+
+
+def test_only_a_loop_is_stopped_early():
+    tokens = np.array([[5, 6] * 10, list(range(5, 25)), [5, 6] * 10])
+    stops = Stops(always=np.array([200, 200, 200]), if_looping=np.array([15, 15, 21]))
+    assert is_stopped(tokens, stops, np.arange(3)).tolist() == [True, False, False]

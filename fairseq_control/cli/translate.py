@@ -68,8 +68,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from data_prep.functions import load_functions
+    from data_prep.hardware import keep_freed_memory
     from fairseq_control.translator import Translator
 
+    keep_freed_memory()
     args.file = None if args.file == Path("-") else args.file
     ending = args.file.name.lower().removesuffix(".gz").rpartition(".")[2] if args.file else ""
     args.format = args.format or ENDINGS.get(ending)

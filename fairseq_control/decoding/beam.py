@@ -10,9 +10,12 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from data_prep.subwords import EOS, PAD
-from fairseq_control.decoding.options import Bounds, SearchOptions
+from fairseq_control.decoding.options import Bounds, SearchOptions, Stops
+
+LOOP_SUBWORDS = 4
 
 Hypotheses = list[list[dict[str, Any]]]  # as in fairseq: for each sentence, best first
 Path = tuple[int, ...]  # a sentence, then the first words of a target
@@ -61,10 +64,10 @@ class Batch(ABC):
     def decoder(self, controls: np.ndarray) -> Decoder: ...
 
     def search(
-        self, controls: np.ndarray, options: SearchOptions, limits: np.ndarray, bounds: Bounds | None = None
+        self, controls: np.ndarray, options: SearchOptions, stops: Stops, bounds: Bounds | None = None
     ) -> Hypotheses:
-        """`limits` are the most subwords before EOS. Under bounds, a sentence may get no hypothesis."""
-        return _search(self.decoder(controls), options, limits, bounds)
+        """Under bounds, a sentence may get no hypothesis."""
+        return _search(self.decoder(controls), options, stops, bounds)
 
     def score(self, controls: np.ndarray, targets: Sequence[Sequence[list[int]]]) -> list[list[np.ndarray]]:
         """The log-probability of each token of each sentence's targets. What they share is computed once."""
@@ -105,20 +108,29 @@ def padded(sources: Sequence[Sequence[int]]) -> np.ndarray:
     return tokens
 
 
-def _search(
-    decoder: Decoder, options: SearchOptions, limits: np.ndarray, bounds: Bounds | None
-) -> Hypotheses:
+def is_stopped(tokens: np.ndarray, stops: Stops, sentences: np.ndarray) -> np.ndarray:
+    """For hypotheses of one length. One loops if it ends in words that it has had twice before."""
+    length = tokens.shape[1]
+    stopped = length >= stops.always[sentences]
+    if (suspects := ~stopped & (length >= stops.if_looping[sentences])).any():
+        runs = sliding_window_view(tokens[suspects], LOOP_SUBWORDS, axis=1)
+        stopped[suspects] = (runs == runs[:, -1:]).all(2).sum(1) > 2
+    return stopped
+
+
+def _search(decoder: Decoder, options: SearchOptions, stops: Stops, bounds: Bounds | None) -> Hypotheses:
     beam, step = options.beam, _first_step(decoder)
-    finished: Hypotheses = [[] for _ in limits]
-    places, best_finished = np.full(len(limits), beam), np.full(len(limits), -np.inf)
-    tokens, totals = np.empty((len(limits), 0), np.int64), np.zeros((len(limits), 1), np.float32)
-    characters = np.zeros(len(limits), np.int64)
-    for length in range(1, limits.max() + 2):
+    count = len(step.sentences)
+    finished: Hypotheses = [[] for _ in range(count)]
+    places, best_finished = np.full(count, beam), np.full(count, -np.inf)
+    tokens, totals = np.empty((count, 0), np.int64), np.zeros((count, 1), np.float32)
+    characters = np.zeros(count, np.int64)
+    for length in range(1, stops.always.max() + 2):
         # Two more than the beam, so that enough go on beside EOS and padding.
         offers = decoder.advance(step, beam + 2, _endings(step))
         cells, owners, _ = step.grid(step.sentences)
         own = step.sentences[owners]
-        log_probs, words = _allowed(offers, is_first=length == 1, is_last=length > limits[own])
+        log_probs, words = _allowed(offers, is_first=length == 1, is_last=is_stopped(tokens, stops, own))
         scores = totals[:, -1:] + log_probs
 
         # A finished hypothesis competes as if it went on at its own rate.

@@ -94,9 +94,8 @@ class Drafter:
         return sources
 
     def _candidates(self, draft: Draft, outputs: list[dict]) -> Iterator[Candidate]:
-        limit = self.searcher.limit(draft.source)
         for output in outputs:
             tokens = output["tokens"][:-1].tolist()
             if (text := draft.disguise.undo(self.vocabulary.target.decode(tokens))) is not None:
                 log_probs = output.get("judged", output["positional_scores"])
-                yield Candidate(text, float(output["score"]), len(tokens), len(tokens) >= limit, log_probs)
+                yield Candidate(text, float(output["score"]), len(tokens), output["is_cut"], log_probs)

@@ -33,6 +33,17 @@ def block_size(vocabulary: int) -> int:
     return block if block >= 8 and vocabulary // block >= MAX_BEAM + 2 else 1
 
 
+class Stops(NamedTuple):
+    """For each sentence, after how many subwords a hypothesis is ended."""
+
+    always: np.ndarray
+    if_looping: np.ndarray
+
+    @classmethod
+    def at(cls, limits: np.ndarray) -> "Stops":
+        return cls(limits, limits)
+
+
 class Bounds(NamedTuple):
     """How many characters each sentence's translation may have."""
 

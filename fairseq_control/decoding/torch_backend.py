@@ -12,14 +12,14 @@ from fairseq_control import compat  # noqa: F401
 # isort: split
 from fairseq.sequence_generator import SequenceGenerator
 
+from data_prep.hardware import keep_freed_memory
 from data_prep.subwords import PAD
 from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, Offers, Step, padded
-from fairseq_control.decoding.options import Bounds, SearchOptions
+from fairseq_control.decoding.options import Bounds, SearchOptions, Stops
 from fairseq_control.decoding.torch_caches import History, SourceCache
 from fairseq_control.decoding.torch_offers import offers
 from fairseq_control.models.controlled import ControlledModel, Encoded
 from fairseq_control.models.encoder_decoder import TransformerDecoder
-from fairseq_control.training.hardware import keep_freed_memory
 
 
 class TorchBackend(Backend):
@@ -29,7 +29,7 @@ class TorchBackend(Backend):
         self.model, self.device = model, next(model.parameters()).device
         self.max_source, self.max_target = (limit - 1 for limit in model.max_positions())
         # Small enough for a CPU's cache, or large enough to fill a GPU.
-        self.batch_size = 5000 if self.device.type == "cuda" else 400
+        self.batch_size = 10_000 if self.device.type == "cuda" else 400
         keep_freed_memory()
 
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
@@ -60,12 +60,12 @@ class PlainBatch(TorchBatch):
     """For a model without layouts, fairseq's own search. It knows no margin and no bounds."""
 
     def search(
-        self, controls: np.ndarray, options: SearchOptions, limits: np.ndarray, bounds: Bounds | None = None
+        self, controls: np.ndarray, options: SearchOptions, stops: Stops, bounds: Bounds | None = None
     ) -> Hypotheses:
         dictionary, given = self.model.decoder.dictionary, torch.from_numpy(controls).to(self.tokens.device)
         beam = min(options.beam, (len(dictionary) - 2) // 2)
         plain = SequenceGenerator(
-            [self.model], dictionary, beam, max_len_b=int(limits.max()), len_penalty=options.lenpen
+            [self.model], dictionary, beam, max_len_b=int(stops.always.max()), len_penalty=options.lenpen
         )
         inputs = {"src_tokens": self.tokens, "src_lengths": self.tokens.ne(PAD).sum(1), "controls": given}
         return plain({"net_input": inputs})

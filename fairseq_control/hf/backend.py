@@ -10,16 +10,16 @@ import torch
 from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutput
 
+from data_prep.hardware import keep_freed_memory
 from data_prep.subwords import EOS
 from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, Offers, Step
-from fairseq_control.decoding.options import Bounds, SearchOptions
+from fairseq_control.decoding.options import Bounds, SearchOptions, Stops
 from fairseq_control.decoding.torch_offers import offers
 from fairseq_control.hf.files import Files
 from fairseq_control.hf.model import HfModel, load_base
 from fairseq_control.hf.tokenizer import Tokenizer
 from fairseq_control.stored_model import StoredModel
 from fairseq_control.torch_weights import read_weights
-from fairseq_control.training.hardware import keep_freed_memory
 
 SCORED_LOGITS = 2**24  # at a time, which bounds memory
 
@@ -28,7 +28,7 @@ class HfBackend(Backend):
     def __init__(self, model: HfModel, workers: int) -> None:
         self.model, self.max_source, self.max_target = model, model.max_source, model.max_target
         is_gpu = model.base.device.type == "cuda"
-        self.batch_size, self.workers = (512, 1) if is_gpu else (48, workers)
+        self.batch_size, self.workers = (1024, 1) if is_gpu else (96, workers)
         keep_freed_memory()
 
     @classmethod
@@ -36,7 +36,7 @@ class HfBackend(Backend):
         if stored.config.base is None:
             raise stored.misfit()
         files = Files.pinned(stored.config.base, stored.folder)
-        parts = load_base(files), Tokenizer(files), stored.vocabulary, stored.dials
+        parts = load_base(files, stored.config.base), Tokenizer(files), stored.vocabulary, stored.dials
         try:
             with torch.random.fork_rng([]):  # the caller's random numbers stay as they are
                 model = HfModel(*parts, stored.config.architecture)
@@ -64,15 +64,15 @@ class HfBatch(Batch):
         return HfDecoder(self, controls)
 
     def search(
-        self, controls: np.ndarray, options: SearchOptions, limits: np.ndarray, bounds: Bounds | None = None
+        self, controls: np.ndarray, options: SearchOptions, stops: Stops, bounds: Bounds | None = None
     ) -> Hypotheses:
         if bounds:
-            return super().search(controls, options, limits, bounds)
+            return super().search(controls, options, stops, bounds)
         count = min(options.nbest, options.beam)
         outputs = iter(
-            self.model.our_ids[self._generate(controls, options, count, int(limits.max()))].tolist()
+            self.model.our_ids[self._generate(controls, options, count, int(stops.always.max()))].tolist()
         )
-        targets = [[_ended(output[:limit]) for output in islice(outputs, count)] for limit in limits]
+        targets = [[_ended(output[:limit]) for output in islice(outputs, count)] for limit in stops.always]
         # The library would keep all log-probabilities of all steps in order to give these few.
         return [
             [

@@ -45,12 +45,18 @@ class Files:
         if pin.revision is None:
             files = cls(pin.name, None, pin.local_path(model))
         else:
-            files = cls(pin.name, pin.revision, _cached(pin) or _download(pin.name, pin.revision, SETTINGS))
-        pin.verify(files._essentials(), model)
+            folder = _cached(pin) or _download(pin.name, pin.revision, (*SETTINGS, *pin.checksums))
+            files = cls(pin.name, pin.revision, folder)
+        pin.verify([files.folder / name for name in pin.checksums], model)
         return files
 
     def pin(self) -> Pin:
-        return Pin.of(self.name, self.revision, self._essentials())
+        for pattern in WEIGHTS:
+            if self.revision:
+                _download(self.name, self.revision, (pattern,))
+            if weights := sorted(self.folder.glob(pattern)):
+                return Pin.of(self.name, self.revision, [self.folder / "config.json", *weights])
+        raise InputError(f"{self.name} has no weights: neither {' nor '.join(WEIGHTS)}")
 
     @property
     def config(self) -> dict[str, Any]:
@@ -67,24 +73,11 @@ class Files:
         except Exception as error:
             raise InputError(f"cannot load the model {self.name}: {_first_line(error)}") from error
 
-    def _essentials(self) -> list[Path]:
-        for pattern in WEIGHTS:
-            if self.revision and not self._has_weights():
-                _download(self.name, self.revision, (pattern,))
-            if weights := sorted(self.folder.glob(pattern)):
-                return [self.folder / "config.json", *weights]
-        raise InputError(f"{self.name} has no weights: neither {' nor '.join(WEIGHTS)}")
-
-    def _has_weights(self) -> bool:
-        """A model in shards may have been downloaded in part."""
-        found = [path.stem for pattern in WEIGHTS for path in self.folder.glob(pattern)]
-        return any("-of-" not in stem or len(found) >= int(stem.rpartition("-")[2]) for stem in found)
-
 
 def _cached(pin: Pin) -> Path | None:
     with suppress(InputError):
         folder = _download(pin.name, pin.revision, SETTINGS, local_files_only=True)
-        return folder if (folder / "config.json").exists() else None
+        return folder if all((folder / name).exists() for name in pin.checksums) else None
     return None
 
 

@@ -12,12 +12,13 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from data_prep.errors import InputError
-from data_prep.subwords import EOS, PAD, Subwords, Vocabulary
+from data_prep.subwords import EOS, PAD, SPECIALS, Subwords, Vocabulary
 from fairseq_control.control_inputs import weight_table
 from fairseq_control.dials import Dials
 from fairseq_control.hf.files import Files
 from fairseq_control.hf.low_rank import LowRank, steered
 from fairseq_control.hf.tokenizer import Frame, Tokenizer
+from fairseq_control.pin import Pin
 
 Sentences = Sequence[Sequence[int]]  # without EOS
 
@@ -26,7 +27,7 @@ UPDATED = re.compile(r".*\.(o|wo|out_proj|fc2)")
 MAX_POSITIONS = 512  # T5's are relative, and it was trained on this many
 
 
-def load_base(files: Files) -> Any:
+def load_base(files: Files, pin: Pin) -> Any:
     transformers.logging.disable_progress_bar()
     with files.reading():
         model, found = transformers.AutoModelForSeq2SeqLM.from_pretrained(
@@ -34,6 +35,7 @@ def load_base(files: Files) -> Any:
             dtype=torch.float32,
             trust_remote_code=False,
             weights_only=True,
+            use_safetensors=any(name.endswith(".safetensors") for name in pin.checksums),
             output_loading_info=True,
         )
     if missing := sorted(found["missing_keys"]):  # transformers would fill them at random
@@ -72,7 +74,8 @@ class HfModel(nn.Module):
         self.register_buffer("target_ids", _ids(vocabulary.target, tokenizer.target_ids))
         # Special tokens are no words. As padding, a search leaves them out, and so does decoding.
         self.our_ids = np.full(base.get_output_embeddings().out_features, PAD)
-        self.our_ids[self.target_ids[EOS:]] = np.arange(EOS, len(self.target_ids))
+        words = [EOS, *range(len(SPECIALS), len(self.target_ids))]
+        self.our_ids[self.target_ids[words]] = words
 
         vectors = self._weights(np.ones((0, len(dials.attributes), 2))).size(1)
         self.updates = nn.ModuleList(LowRank(x, architecture["rank"], vectors) for x in updated_layers(base))

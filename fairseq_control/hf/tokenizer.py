@@ -76,9 +76,9 @@ class Tokenizer:
         return code
 
     def _prefix(self, source_lang: str, target_lang: str, tag: str | None) -> str:
-        if tag is not None:
-            return tag
         if self.config["model_type"] == "t5":
+            if tag is not None:
+                return tag
             tasks = self.config.get("task_specific_params") or {}
             if prefix := tasks.get(f"translation_{source_lang}_to_{target_lang}", {}).get("prefix"):
                 return prefix.strip()
@@ -86,13 +86,14 @@ class Tokenizer:
                 f"{self.name} names no task for {source_lang} to {target_lang}; "
                 'give its prefix, as in --source-tag "translate English to German:"'
             )
-        if codes := self.own.supported_language_codes:
-            if f">>{target_lang}<<" not in codes:
-                raise InputError(
-                    f"{self.name} writes several languages; give --source-tag: {' '.join(codes)}"
-                )
-            return f">>{target_lang}<<"
-        return ""
+        codes = [x for x in self.source_ids if x.startswith(">>") and x.endswith("<<")]
+        if not (codes or tag):
+            return ""
+        if (code := tag or f">>{target_lang}<<") not in codes:
+            raise InputError(
+                f"--source-tag: {self.name} has no {code}; it has {' '.join(codes) or 'no tags'}"
+            )
+        return code
 
 
 def _sentencepiece(tokenizer: dict[str, Any], special: set[str]) -> bytes:

@@ -40,7 +40,8 @@ class Examples:
         self.is_usable = ~np.isnan(self.values).all(1)
         for side, limit in zip((self.sources, self.targets), limits, strict=True):
             self.is_usable &= (side.sizes > 1) & (side.sizes <= limit + 1)
-        self.is_usable[self.targets.rows_with(UNK)] = False
+        self.unwritable = np.unique(self.targets.rows_with(UNK))
+        self.is_usable[self.unwritable] = False
 
     def sample(self, tokens: int, rng: np.random.Generator) -> np.ndarray:
         """Rows with about this many target tokens. Small corpora and rare levels get a larger share."""

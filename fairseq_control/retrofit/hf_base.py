@@ -29,7 +29,7 @@ class HfBase(Base):
         self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
     ) -> tuple[ModelConfig, nn.Module]:
         frame = self.tokenizer.frame(*langs, settings.source_tag, settings.target_tag)
-        pin, base = self.files.pin(), load_base(self.files)
+        base = load_base(self.files, pin := self.files.pin())
         check_layers(settings.finetune_layers, len(decoder_layers(base)))
         if (rank := settings.rank or RANK) > (width := min(x.out_features for x in updated_layers(base))):
             raise InputError(f"--rank must be at most the model's width, {width}")

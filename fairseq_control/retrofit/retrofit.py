@@ -37,6 +37,10 @@ def retrofit(settings: RetrofitSettings) -> None:
 
         limits = model.max_source, model.max_target
         train, valid = (Examples(data, manifest, split, dials, limits) for split in ("train", "valid"))  # type: ignore[arg-type]
+        if count := len(train.unwritable):
+            print(
+                f"leaving out {count:,} pairs with a character that the model cannot write", file=sys.stderr
+            )
         trainer = Trainer(model, settings, torch.device(checked_device(settings.device)))
         trainer.train(train)
         if valid.is_usable.any():

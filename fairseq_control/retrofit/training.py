@@ -11,10 +11,11 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from tqdm import tqdm
 
 from data_prep.errors import InputError
+from data_prep.hardware import keep_freed_memory
 from data_prep.text import chunked
 from fairseq_control.retrofit.examples import Batch, Examples
 from fairseq_control.retrofit.settings import RetrofitSettings
-from fairseq_control.training.hardware import has_fast_bfloat16, keep_freed_memory
+from fairseq_control.training.hardware import has_fast_bfloat16
 
 BATCHES = 2  # in an update. A batch holds sentences of one length, and so mostly of one corpus.
 WARM_UP = 20  # updates

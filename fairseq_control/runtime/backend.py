@@ -27,6 +27,7 @@ class OnnxBackend(Backend):
             self.step, self.encoder = pool.map(
                 lambda build: build(weights, is_quantised), (step_session, encoder_session)
             )
+        weights.drop_layers()
 
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
         return OnnxBatch(self, padded(sources))

@@ -1,5 +1,6 @@
 """fairseq's Transformer as two graphs: the encoder, and one step of the decoder."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -52,9 +53,15 @@ class Side:
         return self.graph("LayerNormalization", x, arrays[f"{name}.weight"], arrays[f"{name}.bias"])
 
     def linear(self, x: Value, names: Sequence[str], is_signed: bool = True) -> list[Value]:
-        arrays = self.weights.arrays
-        products = self.products(x, [arrays[f"{name}.weight"] for name in names], is_signed)
-        return [self.graph("Add", y, arrays[f"{name}.bias"]) for y, name in zip(products, names, strict=True)]
+        products = self.products(x, [self._array(name, "weight") for name in names], is_signed)
+        return [
+            self.graph("Add", y, self._array(name, "bias")) for y, name in zip(products, names, strict=True)
+        ]
+
+    def _array(self, name: str, kind: str) -> np.ndarray:
+        """Attention's scale is folded into the queries."""
+        array = self.weights.arrays[f"{name}.{kind}"]
+        return array * np.float32(math.sqrt(self.heads / len(array))) if name.endswith("q_proj") else array
 
     def products(self, x: Value, matrices: Sequence[np.ndarray], is_signed: bool = True) -> list[Value]:
         graph = self.graph
@@ -81,7 +88,13 @@ def encoder_session(weights: Weights, is_quantised: bool) -> InferenceSession:
     def attend(x: Value, name: str) -> Value:
         projections = side.linear(x, [f"{name}.{kind}_proj" for kind in "qkv"])
         return graph(
-            "MultiHeadAttention", *projections, "", is_word, num_heads=side.heads, mask_filter_value=-1e30
+            "MultiHeadAttention",
+            *projections,
+            "",
+            is_word,
+            num_heads=side.heads,
+            scale=1.0,
+            mask_filter_value=-1e30,
         )
 
     names = [f"{layer}.encoder_attn.{kind}_proj" for layer in weights.layers("decoder") for kind in "kv"]
@@ -102,7 +115,7 @@ def step_session(weights: Weights, is_quantised: bool) -> InferenceSession:
     side = Side("decoder", weights, is_quantised)
     graph, width = side.graph, weights.dim // side.heads
     ancestors, spread, collect = (graph.input(name, "int64") for name in ("ancestors", "spread", "collect"))
-    mask, scale = graph.input("mask"), width**-0.5
+    mask = graph.input("mask")
     new: list[Value] = []
     past, memory = (
         iter([graph.input(f"{x}{i}") for i in range(2 * len(weights.layers("decoder")))])
@@ -116,7 +129,7 @@ def step_session(weights: Weights, is_quantised: bool) -> InferenceSession:
         # The new word is scored apart from the old ones, which saves copying these to join it.
         old = graph("FusedMatMul", query, graph("Gather", next(past), ancestors), transB=1)
         scores = graph("Concat", old, graph("ReduceSum", graph("Mul", query, key), [3]), axis=3)
-        shares = graph("Softmax", graph("Mul", scores, np.float32(scale)))
+        shares = graph("Softmax", scores)
         of_old, of_new = graph("Slice", shares, [0], [-1], [3]), graph("Gather", shares, [-1], axis=3)
         heads = graph(
             "Add",
@@ -127,7 +140,7 @@ def step_session(weights: Weights, is_quantised: bool) -> InferenceSession:
 
     def attend_to_source(x: Value, name: str) -> Value:
         queries = graph("Gather", graph("Reshape", *side.linear(x, [f"{name}.q_proj"]), [-1, width]), spread)
-        scores = graph("Add", graph("FusedMatMul", queries, next(memory), alpha=scale), mask)
+        scores = graph("Add", graph("MatMul", queries, next(memory)), mask)
         heads = graph("Reshape", graph("MatMul", graph("Softmax", scores), next(memory)), [-1, width])
         return graph("Reshape", graph("Gather", heads, collect), [0, -1])
 

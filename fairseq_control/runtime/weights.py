@@ -45,6 +45,11 @@ class Weights:
     def layers(self, side: str) -> list[str]:
         return [f"{side}.layers.{index}" for index in range(self.architecture[f"{side}_layers"])]
 
+    def drop_layers(self) -> None:
+        """Once the graphs have their copies. Control still needs cross-attention's keys and values."""
+        for name in [x for x in self.arrays if not re.search(r"encoder_attn\.[kv]_proj", x)]:
+            del self.arrays[name]
+
     def slot_embeddings(self, controls: np.ndarray) -> np.ndarray:
         """[batch, slots, dim], not yet scaled."""
         if self.dials.uses_tags:

@@ -40,7 +40,7 @@ class Srt:
                 str(place if x.index is None else x.index),
                 x.start // MILLISECOND,
                 x.end // MILLISECOND,
-                x.content.split("\n"),
+                re.split(r"\n|\\N", x.content),  # the second is SubStation's
             )
             for place, x in enumerate(self._items, start=1)
         ]
@@ -85,7 +85,9 @@ FORMATS: dict[str, type[Document]] = {"srt": Srt, "vtt": WebVtt}
 def _check_timings(text: str, cues: int, time: str, name: str) -> None:
     """Both libraries pass over a cue with a damaged time, or take it for the text of another."""
     timings = [
-        (n, x) for n, x in enumerate(text.split("\n"), start=1) if re.match(r"\s*[\w:]*\d:\d.*-\s*>", x)
+        (n, x)
+        for n, x in enumerate(text.split("\n"), start=1)
+        if re.match(r"\s*[\w:]*\d:\d.*(-\s*>\s*\w*:?\d|-->)", x)
     ]
     if len(timings) > cues:
         damaged = [number for number, line in timings if not re.match(rf"\s*{time}\s*-->\s*{time}", line)]

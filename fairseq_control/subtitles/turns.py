@@ -9,12 +9,14 @@ from fairseq_control.text.marks import TAG, Mark, take_marks
 MARKUP = re.compile(f"(?:{TAG})+")
 DASH = r"[-–—‐](?!-)|>>|&gt;&gt;"
 LABEL = r"(?P<label>[^\W\d_][\w .'#-]{1,24}?)(?: ?[(\[][^()\[\]]*[)\]])?:\s+"
-HEAD = re.compile(rf"(?:{TAG}|\s)*(?P<dash>{DASH})?(?:{TAG}|\s)*(?:{LABEL})?(?:{TAG}|[\s♪♫])*")
+DIRECTION = "&lrm;|&rlm;|[\u200e\u200f]"
+HEAD = re.compile(rf"(?:{TAG}|{DIRECTION}|\s)*(?P<dash>{DASH})?(?:{TAG}|\s)*(?:{LABEL})?(?:{TAG}|[\s♪♫])*")
 TAIL = re.compile(rf"(?:{TAG}|[\s♪♫—]|--+)\Z")
 VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
 SECOND_VOICE = re.compile(r"(?<=[^\s>])\s*(?=<v[ .])|(?<=</v>)\s*(?=<v[ .])")
 SECOND_DASH = re.compile(rf"(?<=[.!?…>]) +(?=(?:{TAG})*(?:{DASH}))")
 COLOUR = re.compile(r"<font[^>]*>|<c\.[^>]*>")
+RUBY = re.compile(r"<rt>.*?(?:</rt>|(?=</ruby>))|</?ruby>")  # a reading is no text to translate
 ASIDE = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
 
@@ -33,7 +35,7 @@ class Turn:
     @property
     def lead(self) -> str:
         """What the viewer sees before the text."""
-        return MARKUP.sub("", self.head)
+        return re.sub(DIRECTION, "", MARKUP.sub("", self.head)).replace("&gt;", ">")
 
     @property
     def trail(self) -> str:
@@ -42,7 +44,7 @@ class Turn:
 
 def turns_of(cue: int, lines: Sequence[str], space: str, unescaped: Callable[[str], str]) -> Iterator[Turn]:
     groups: list[list[str]] = []
-    for line in filter(None, (part.strip() for x in lines for part in SECOND_VOICE.split(x))):
+    for line in filter(None, (part.strip() for x in lines for part in SECOND_VOICE.split(RUBY.sub("", x)))):
         for part in SECOND_DASH.split(line) if _head(line)["dash"] else [line]:
             if not groups or _starts_a_turn(part, groups[-1][-1]):
                 groups.append([])

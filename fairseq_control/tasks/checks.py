@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,15 @@ from data_prep.subwords import Vocabulary
 from fairseq_control.checkpoint import Provenance, read_checkpoint
 from fairseq_control.data.controlled import ControlledDataset
 from fairseq_control.dials import NO_DIALS, Dials
+from fairseq_control.models.options import CONTROL
 from fairseq_control.request import Request, needs_references
 from fairseq_control.tasks.config import TRANSFER_SHARE, ControlledTranslationConfig
+
+UNSUPPORTED = {
+    "left_pad_target": "target tags follow the start symbol",
+    "num_batch_buckets": "it pads sentences, which is for TPUs",
+    "truncate_source": "the attributes describe whole sentences; use prepare --max-length",
+}
 
 
 def checked_transfer_share(cfg: ControlledTranslationConfig, manifest: Manifest, dials: Dials) -> float:
@@ -63,8 +71,22 @@ def check_oracle(
             raise InputError(f"{attribute.name}=oracle would do nothing: no pair of {split} has a label")
 
 
-def check_start(path: Path, dials: Dials, vocabulary: Vocabulary, infers_styles: bool) -> None:
-    """`path` is the checkpoint that training goes on from, if it exists."""
+def check_flags(cfg: ControlledTranslationConfig) -> None:
+    if cfg.attr_weights is not None and cfg.attr_file is not None:
+        raise InputError("give --attr-weights or --attr-file, not both")
+    if cfg.tpu:
+        raise InputError("fairseq's --bf16 means --tpu, which is not supported; use --precision bfloat16")
+    if not (0 <= cfg.attr_mask_rate < 1 and 0 <= cfg.neutral_share < 1):
+        raise InputError("--attr-mask-rate and --neutral-share must be at least 0 and below 1")
+    for name, reason in UNSUPPORTED.items():
+        if getattr(cfg, name):
+            raise InputError(f"--{name.replace('_', '-')} is not supported: {reason}")
+
+
+def check_start(
+    path: Path, args: Any, dials: Dials, vocabulary: Vocabulary, infers_styles: bool
+) -> Dials | None:
+    """`path` is the checkpoint that training goes on from, if it exists. Returns its dials."""
     state = read_checkpoint(path) if path.is_file() else None
     stored = getattr(state["cfg"]["model"], "dials", None) if state else None
     known = Dials.from_json(stored) if stored else NO_DIALS
@@ -75,14 +97,22 @@ def check_start(path: Path, dials: Dials, vocabulary: Vocabulary, infers_styles:
             "--finetune-from-model"
         )
     if state is None:
-        return
+        return None
     provenance = Provenance.from_state(state.get("task_state") or {})
     if provenance and not provenance.vocabulary.matches(vocabulary):
         raise InputError(f"{path} was trained with other subwords than those of this data")
     if _described(known) != _described(dials):
         raise InputError(f"{path} has {_described(known)}, but these flags and data give {_described(dials)}")
+    if not known.attributes:
+        return None
+    for name in CONTROL:
+        if (was := getattr(state["cfg"]["model"], name, None)) != (now := getattr(args, name, None)):
+            raise InputError(
+                f"{path} was trained with --{name.replace('_', '-')} {was}, and these flags give {now}"
+            )
+    return known
 
 
 def _described(dials: Dials) -> str:
-    names = [a.name + (f" ({', '.join(a.levels)})" if a.levels else "") for a in dials.attributes]
+    names = [a.name + (f" ({', '.join(a.levels)})" if dials.is_discrete(a) else "") for a in dials.attributes]
     return f"{dials.method} for {', '.join(names)}" if names else "no dials"

@@ -8,7 +8,7 @@ from fairseq.search import BeamSearch
 from fairseq.sequence_generator import SequenceGenerator
 
 from fairseq_control.decoding.beam import Hypotheses
-from fairseq_control.decoding.options import MAX_BEAM, SearchOptions
+from fairseq_control.decoding.options import MAX_BEAM, SearchOptions, Stops
 from fairseq_control.decoding.torch_backend import TorchBatch
 
 
@@ -20,7 +20,7 @@ class ExactGenerator(SequenceGenerator):
         limit = min(int(self.max_len_a * tokens.size(1) + self.max_len_b), self.max_len - 1)
         options = SearchOptions(self.beam_size, self.len_penalty)
         found = TorchBatch(models[0], tokens).search(
-            controls.cpu().numpy(), options, np.full(len(tokens), limit)
+            controls.cpu().numpy(), options, Stops.at(np.full(len(tokens), limit))
         )
         return [
             [{key: torch.tensor(x) for key, x in output.items()} | {"alignment": None} for output in outputs]

@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from fairseq.tasks import register_task
 from fairseq.tasks.translation import TranslationTask
 
 from data_prep.errors import InputError
+from data_prep.hardware import keep_freed_memory
 from data_prep.manifest import REWRITES, TRANSFER, Manifest, open_annotations
 from data_prep.subwords import EOS, PAD, Vocabulary
 from data_prep.words import bleu_tokenizer
@@ -34,7 +36,7 @@ from fairseq_control.tasks.config import ControlledTranslationConfig
 from fairseq_control.tasks.generator import ExactGenerator
 from fairseq_control.tasks.interactive import NumberedDataset, SubwordCodec, unpack_line_numbers
 from fairseq_control.training.adam import fuse_adam
-from fairseq_control.training.hardware import has_fast_bfloat16, keep_freed_memory
+from fairseq_control.training.hardware import has_fast_bfloat16
 from fairseq_control.training.muon import mark_hidden_matrices
 
 Sample = dict[str, Any]
@@ -66,12 +68,7 @@ class ControlledTranslationTask(TranslationTask):
                 f"the annotations in {cfg.data} describe translations from {langs[0]} to {langs[1]}"
             )
         cfg.source_lang, cfg.target_lang = langs
-        if cfg.attr_weights is not None and cfg.attr_file is not None:
-            raise InputError("give --attr-weights or --attr-file, not both")
-        if cfg.tpu:
-            raise InputError("fairseq's --bf16 means --tpu, which is not supported; use --precision bfloat16")
-        if not (0 <= cfg.attr_mask_rate < 1 and 0 <= cfg.neutral_share < 1):
-            raise InputError("--attr-mask-rate and --neutral-share must be at least 0 and below 1")
+        checks.check_flags(cfg)
         return super().setup_task(cfg, **kwargs)
 
     def state_dict(self) -> dict[str, Any]:
@@ -87,13 +84,15 @@ class ControlledTranslationTask(TranslationTask):
             )
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
-        self.model = super().build_model(cfg, from_checkpoint)
+        self.model, self.model_args = super().build_model(cfg, from_checkpoint), cfg
         mark_hidden_matrices(self.model)
         return self.model
 
     def build_criterion(self, cfg: Any) -> Any:
         if (self.cfg.attr_weights or self.cfg.attr_file) and not self.cfg.eval_bleu:
-            raise InputError("training reads attributes from the data; a request applies only to --eval-bleu")
+            raise InputError(
+                "a loss takes its attributes from the data; a request applies only to --eval-bleu"
+            )
         criterion = super().build_criterion(cfg)
         self.packs = isinstance(criterion, ControlledCrossEntropy) and getattr(
             self.model, "takes_layouts", False
@@ -144,7 +143,12 @@ class ControlledTranslationTask(TranslationTask):
     # Training
 
     def check_start(self, checkpoint: Path) -> None:
-        checks.check_start(checkpoint, self._dials, self.vocabulary, self.infers_styles)
+        dials, args = self._dials, self.model_args
+        if known := checks.check_start(checkpoint, args, dials, self.vocabulary, self.infers_styles):
+            # Its weights are calibrated to the ranges of the data that it first learned from.
+            for index, attribute in enumerate(known.attributes):
+                dials.attributes[index] = replace(dials.attributes[index], percentiles=attribute.percentiles)
+            args.dials = dials.to_json()
 
     def reduce_metrics(self, logging_outputs: list[Sample], criterion: Any) -> None:
         super().reduce_metrics(logging_outputs, criterion)
