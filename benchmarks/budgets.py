@@ -3,19 +3,19 @@
 import argparse
 import time
 from collections.abc import Callable, Sequence
-from datetime import timedelta
 from pathlib import Path
 from typing import TypeVar
 
 import srt
 from sacrebleu import corpus_bleu, corpus_chrf
 
+from benchmarks.film import film_of
 from data_prep.text import corpus_file, read_pairs
 from fairseq_control import Translator
 from fairseq_control.subtitles.translation import translate_subtitles
 
 T = TypeVar("T")
-CUES, SOURCE_CPS = 500, 14
+CUES = 500
 SETTINGS = ["", "politeness=polite", "politeness=informal", "length=0.9", "length=1.2"]
 
 
@@ -57,12 +57,8 @@ def lines(translator: Translator, sources: Sequence[str], references: Sequence[s
 
 
 def subtitles(translator: Translator, sources: Sequence[str], references: Sequence[str]) -> None:
-    rows, cues, start = [len(sources) * n // CUES for n in range(CUES)], [], timedelta()
-    for row in rows:
-        end = start + timedelta(seconds=len(sources[row]) / SOURCE_CPS)
-        cues.append(srt.Subtitle(len(cues) + 1, start, end, sources[row]))
-        start = end + timedelta(seconds=0.1)
-    film, times = srt.compose(cues), []
+    rows = [len(sources) * n // CUES for n in range(CUES)]
+    film, times = film_of(sources[row] for row in rows), []
     for fit in (False, True):
         result, seconds = timed(lambda: translate_subtitles(translator, film, fit=fit, beam=4))  # noqa: B023
         times.append(seconds)

@@ -11,22 +11,27 @@ from pathlib import Path
 
 from sacrebleu import corpus_bleu
 
-from benchmarks.process import CONTROL, ROOT, measure
-from benchmarks.translation import translations
+from benchmarks.process import CONTROL, ROOT, measure, translations, write_lines
 from data_prep.hardware import cores
-from data_prep.text import read_lines
+from data_prep.text import read_lines, read_pairs
 
 
-def convert(small: Path, work: Path) -> None:
+def convert(model: Path, work: Path) -> None:
+    """To NAME.pt for stock fairseq, and NAME.ct2."""
     from ctranslate2.converters import FairseqConverter
 
-    from benchmarks.base_shape import write_base_shape
     from fairseq_control.bake import bake
+
+    data = bake(model, "", plain := work / f"{model.name}.pt", False)
+    FairseqConverter(str(plain), str(data)).convert(str(plain.with_suffix(".ct2")), quantization="int8")
+
+
+def convert_both(small: Path, work: Path) -> None:
+    from benchmarks.base_shape import write_base_shape
 
     write_base_shape(small, work / "base")
     for model in (small, work / "base"):
-        data = bake(model, "", plain := work / f"{model.name}.pt", False)
-        FairseqConverter(str(plain), str(data)).convert(str(plain.with_suffix(".ct2")), quantization="int8")
+        convert(model, work)
 
 
 def compare(model: Path, prefix: Path, beam: int, batches: list[int], others: dict, work: Path) -> None:
@@ -61,9 +66,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts at its parent's
-            pool.submit(convert, small, work).result()
-        for lang in ("en", "de"):
-            (work / f"one.{lang}").write_text(list(read_lines(Path(f"{test}.{lang}")))[-1] + "\n", "utf-8")
+            pool.submit(convert_both, small, work).result()
+        # `translate` searches a repeated line once, so it is also timed where there is none.
+        pairs = dict(read_pairs(Path(f"{test}.en"), Path(f"{test}.de")))
+        for lang, lines in (("en", list(pairs)), ("de", list(pairs.values()))):
+            write_lines(work / f"one.{lang}", lines[-1:])
+            write_lines(work / f"distinct.{lang}", lines)
         stock = ["fairseq-generate", args.run.resolve() / "data", "--path", work / "model.pt", "--beam", 4]
         # The plugin is there only so that fairseq can load a checkpoint.
         stock += [
@@ -77,9 +85,9 @@ def main() -> None:
         exact = [*CONTROL, "translate", small, f"{test}.en", "--beam", 4, "--exact"]
 
         print(f"{'shape':<7}{'lines':>6}{'beam':>5}  {'':<18}{'seconds':>8}{'peak MB':>9}{'BLEU':>7}")
-        cases = [(small, x) for x in (work / "one", test, *map(Path.resolve, args.more))] + [
-            (work / "base", test)
-        ]
+        cases = [
+            (small, x) for x in (work / "one", test, work / "distinct", *map(Path.resolve, args.more))
+        ] + [(work / "base", test)]
         for model, prefix in cases:
             for beam in (4, 1):
                 is_main = (model, prefix, beam) == (small, test, 4)

@@ -4,12 +4,26 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+from data_prep.text import read_lines
 
 ROOT = Path(__file__).resolve().parents[1]
 CONTROL = [sys.executable, "-m", "fairseq_control"]
 PLUGIN = ["--user-dir", ROOT / "fairseq_control", "--task", "controlled_translation"]
+
+
+def translations(output: Path, command: str) -> list[str]:
+    if not command.startswith("fairseq-"):
+        return list(read_lines(output))
+    rows = [line.split("\t") for line in read_lines(output) if line.startswith("D-")]
+    return [row[2] for row in sorted(rows, key=lambda row: int(row[0][2:]))]
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> Path:
+    path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    return path
 
 
 def measure(command: Sequence[object], output: Path) -> tuple[float, float]:

@@ -1,6 +1,6 @@
-"""Target tokens a second through `fairseq-train`: stock fairseq beside the plugin, with the same flags.
+"""Target tokens a second through `fairseq-train`, for each method and criterion, beside stock fairseq.
 
-The model has 3+3 layers of 256, dropout 0.1 and tied embeddings. The first updates are left out.
+The Transformer has 3+3 layers of 256, dropout 0.1 and tied embeddings. The first updates are left out.
 """
 
 import argparse
@@ -10,18 +10,18 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.process import PLUGIN, measure
+from data_prep.manifest import REWRITES, Manifest
+from fairseq_control.dials import TAG_METHODS, VECTOR_METHODS
 
 WARM_UP = 3
-SHARED = """--encoder-layers 3 --decoder-layers 3 --encoder-embed-dim 256 --encoder-ffn-embed-dim 1024
+SHAPE = """--encoder-layers 3 --decoder-layers 3 --encoder-embed-dim 256 --encoder-ffn-embed-dim 1024
     --encoder-attention-heads 4 --decoder-attention-heads 4 --encoder-normalize-before
-    --decoder-normalize-before --share-all-embeddings --dropout 0.1 --label-smoothing 0.1 --optimizer adam
-    --lr 5e-4 --max-tokens 4096 --disable-validation --no-save --log-format json --log-interval 1"""
-OURS = [*PLUGIN, "--arch", "additive_transformer", "--criterion", "controlled_cross_entropy"]
-SYSTEMS = {
-    "stock": ["--arch", "transformer", "--criterion", "label_smoothed_cross_entropy"],
-    "plugin": OURS,
-    "plugin, muon": [*OURS, "--optimizer", "muon"],
-}
+    --decoder-normalize-before --share-all-embeddings"""
+SHARED = """--dropout 0.1 --label-smoothing 0.1 --optimizer adam --lr 1e-4 --max-tokens 4096
+    --disable-validation --log-format json --log-interval 1 --reset-optimizer
+    --reset-dataloader --reset-meters"""
+OURS = [*PLUGIN, "--criterion", "controlled_cross_entropy"]
+TRANSFORMER = [*OURS, "--arch", "additive_transformer", *SHAPE.split()]
 
 
 def tokens_a_second(log: Path) -> float:
@@ -31,22 +31,54 @@ def tokens_a_second(log: Path) -> float:
     return statistics.harmonic_mean(speeds, tokens)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a prepared folder with a joint dictionary")
-    parser.add_argument("--updates", type=int, default=20, help="timed updates of each system")
-    args = parser.parse_args()
+def systems(has_styles: bool, work: Path) -> dict[str, list]:
+    """Inference needs a checkpoint to start from, and finds the one that the plain loss left."""
+    found = {
+        "stock": ["--arch", "transformer", *SHAPE.split(), "--criterion", "label_smoothed_cross_entropy"],
+        **{x: [*TRANSFORMER, "--control-method", x] for x in (*VECTOR_METHODS, *TAG_METHODS)},
+        "add, muon": [*TRANSFORMER, "--optimizer", "muon"],
+        "lstm": [*OURS, "--arch", "tag_lstm", "--encoder-embed-dim", 256],
+    }
+    found = {name: [*flags, "--save-dir", work / "none", "--no-save"] for name, flags in found.items()}
+    if not has_styles:
+        return found
+    styled: dict[str, list] = {}
+    for method, criteria in [("tag_src_tgt", ["style", "target"]), ("add", ["style"])]:
+        flags = [*TRANSFORMER, "--control-method", method, "--attrs", "formality", "--transfer-share", 0.1]
+        styled[f"styles, {method}"] = flags = [*flags, "--save-dir", work / method]
+        for name in (f"online_{x}_inference" for x in criteria):
+            styled[f"{name}, {method}"] = [*flags, "--criterion", name, "--no-save"]
+    return styled
 
-    print(f"{'system':<14}{'tokens/s':>9}{'speed':>8}{'peak MB':>9}")
-    speeds = {}
+
+def report(data: Path, updates: int, only: list[str]) -> None:
+    print(f"{'system':<40}{'tokens/s':>9}{'speed':>8}{'peak MB':>9}")
+    speeds = []
     with tempfile.TemporaryDirectory() as name:
         log = Path(name) / "output"
-        for system, flags in SYSTEMS.items():
-            command = ["fairseq-train", args.data.resolve(), *SHARED.split(), *flags, "--save-dir", name]
-            _, peak = measure([*command, "--max-update", WARM_UP + args.updates], log)
-            speeds[system] = tokens_a_second(log)
-            print(f"{system:<14}{speeds[system]:>9.0f}{speeds[system] / speeds['stock']:>7.2f}x{peak:>9.0f}")
+        for system, flags in systems(REWRITES in Manifest.load(data).splits, Path(name)).items():
+            if not only or system in only:
+                command = [
+                    "fairseq-train",
+                    data.resolve(),
+                    *SHARED.split(),
+                    *flags,
+                    "--max-update",
+                    WARM_UP + updates,
+                ]
+                _, peak = measure(command, log)
+                speeds.append(tokens_a_second(log))
+                print(
+                    f"{system:<40}{speeds[-1]:>9.0f}{speeds[-1] / speeds[0]:>7.2f}x{peak:>9.0f}", flush=True
+                )
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "data", type=Path, help="with a joint dictionary; if it has rewrites, the criteria are timed"
+    )
+    parser.add_argument("--updates", type=int, default=15, help="timed updates of each system")
+    parser.add_argument("--only", nargs="+", default=[], metavar="SYSTEM")
+    args = parser.parse_args()
+    report(args.data, args.updates, args.only)

@@ -54,7 +54,7 @@ def read_versioned(path: Path, kind: str, version: int) -> Iterator[dict[str, An
         yield fields
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or does not describe a {kind} folder: {error!r}") from None
 
 

@@ -1,6 +1,7 @@
 """Labels and numbers as users write them, turned into an attribute's values."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -23,7 +24,8 @@ def as_label(value: Any) -> Label:
     """Letter case and surrounding space make no difference."""
     text = "" if value is None else " ".join(unicodedata.normalize("NFC", str(value)).lower().split())
     with suppress(ValueError):
-        return float(text or "nan")
+        if "_" not in text:  # Python would read 2019_1 as a number
+            return float(text or "nan")
     return text
 
 
@@ -99,6 +101,8 @@ class LabelReader:
             )
         if label in (NEUTRAL, ORACLE):
             raise InputError(f"{label!r} has another meaning in requests; rename it, or leave the line blank")
+        if re.fullmatch(r"[\"']?[-+−]?\d[\d.]* ?[%\"']?", label):
+            raise InputError(f"{label!r} is no plain number; write it like -0.35, without quotes or %")
         if set(label) & set(",:="):
             raise InputError(f"{label!r} is no number, and a label holds no comma, colon or equals sign")
         if len(self.levels) == MOST_LEVELS:

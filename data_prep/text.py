@@ -28,7 +28,7 @@ def read_lines(path: Path | None) -> Iterator[str]:
                 number += 1
                 if len(line) > MAX_LINE_BYTES:
                     raise InputError(f"{name}, line {number}: longer than {MAX_LINE_BYTES:,} bytes")
-                text = line.decode("utf-8-sig" if number == 1 else "utf-8").rstrip("\r\n")
+                text = line.decode().removeprefix("\ufeff").rstrip("\r\n")
                 if "\0" in text:
                     raise InputError(f"{name}, line {number}: holds a NUL byte; save the file as UTF-8 text")
                 if number == 1 and "\r" in text and not line.endswith(b"\n"):

@@ -91,7 +91,8 @@ class Stream:
     def _json_row(self, line: str, settings: Sequence[Request], reference: str | None) -> Row:
         try:
             fields = json.loads(line)
-            json.dumps(fields, ensure_ascii=False).encode()  # an escape can spell half a character
+            # An escape can spell half a character, and 1e999 is read as infinity.
+            json.dumps(fields, ensure_ascii=False, allow_nan=False).encode()
         except (ValueError, RecursionError) as error:
             raise InputError(f"not valid JSON: {error}") from None
         if not isinstance(fields, dict) or not isinstance(text := fields.pop("text", None), str):

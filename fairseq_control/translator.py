@@ -14,6 +14,7 @@ import numpy as np
 from data_prep.attribute import ORACLE
 from data_prep.errors import InputError
 from data_prep.functions import Function
+from data_prep.text import MAX_LINE_BYTES
 from fairseq_control.backends import load_backend
 from fairseq_control.decoding.drafts import Drafter
 from fairseq_control.decoding.fitting import Fitter
@@ -128,6 +129,9 @@ class Translator:
         first_line: int = 1,
     ) -> list[list[list[Translation]]]:
         """Results by setting, text and rank. A setting holds a parsed request for each text."""
+        for number, text in enumerate(texts, start=first_line):
+            if len(text) > MAX_LINE_BYTES:
+                raise InputError(f"text {number} is longer than {MAX_LINE_BYTES:,} characters; split it")
         budgets = budgets or [None] * len(texts)
         if not 1 <= n <= options.beam:
             raise InputError(f"n must be from 1 to the beam, {options.beam}")

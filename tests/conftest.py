@@ -1,7 +1,7 @@
 """A corpus, its data folder and a model that has learned it, made once for all tests. Never change them."""
 
 import pytest
-from helpers import STYLE_TAGS, control, prepare_styles, train
+from helpers import STYLE_TAGS, TINY, control, fairseq, prepare_styles, train
 
 from data_prep.toy import write_toy_corpus
 
@@ -33,6 +33,19 @@ def toy_model(toy_checkpoint):
     folder = toy_checkpoint.parents[1] / "model"
     control("export", toy_checkpoint, "--out", folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def plain_checkpoint(toy_data, tmp_path_factory):
+    """Trained by stock fairseq on the folder that `prepare` wrote."""
+    folder = tmp_path_factory.mktemp("plain")
+    fairseq(
+        *("train", toy_data, "--arch", "transformer", *TINY, "--decoder-layers", 3, "--share-all-embeddings"),
+        *("--encoder-normalize-before", "--decoder-normalize-before", "--optimizer", "adam", "--lr", 5e-3),
+        *("--max-tokens", 768, "--max-update", 150, "--save-dir", folder, "--no-epoch-checkpoints"),
+        *("--disable-validation", "--no-progress-bar"),
+    )
+    return folder / "checkpoint_last.pt"
 
 
 @pytest.fixture(scope="session")

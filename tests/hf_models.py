@@ -92,7 +92,7 @@ def write_model(family, corpus, folder, updates):
     folder.mkdir()
     english, german = read(corpus / "train.en"), read(corpus / "train.de")
     tokenizer, model = FAMILIES[family](folder, english[:1000], german[:1000])
-    optimizer = torch.optim.Adam(model.parameters(), 3e-3 if family != "t5" else 1e-2)
+    optimizer = torch.optim.Adam(model.parameters(), 3e-3)
     for start in range(0, 24 * updates, 24):
         sources = [PREFIX * (family == "t5") + line for line in english[start : start + 24]]
         batch = tokenizer(sources, text_target=german[start : start + 24], padding=True, return_tensors="pt")
@@ -113,5 +113,5 @@ def library_translations(folder, lines, beam):
         {"forced_bos_token_id": tokenizer.convert_tokens_to_ids("deu_Latn")} if family == "m2m_100" else {}
     )
     batch = tokenizer([PREFIX * (family == "t5") + line for line in lines], padding=True, return_tensors="pt")
-    ids = model.generate(**batch, num_beams=beam, max_length=200, **language)
+    ids = model.generate(**batch, num_beams=beam, max_new_tokens=201, **language)
     return tokenizer.batch_decode(ids, skip_special_tokens=True)

@@ -129,7 +129,7 @@ def test_reaches_the_tension_that_the_binary_reached():
 def test_results_do_not_depend_on_the_number_of_cores(monkeypatch):
     results = []
     for cores in (1, 5):
-        monkeypatch.setattr(builtin, "usable_cores", lambda cores=cores: cores)
+        monkeypatch.setattr(builtin, "cores", lambda cores=cores: cores)
         aligner, links = train_aligner(noisy_corpus(500), "builtin")
         results.append((list(links.lines()), aligner.table.log_probs.tobytes(), aligner.table.tension))
     assert results[0] == results[1]

@@ -2,24 +2,16 @@
 
 import pytest
 import torch
-from helpers import PLUGIN, TINY, build, control, fairseq, generate, read, train, write
+from helpers import PLUGIN, build, control, fairseq, generate, read, train, write
 
 from data_prep import politeness
 from fairseq_control import InputError, Translator
 from fairseq_control.checkpoint import read_checkpoint
 
 
-@pytest.fixture(scope="module")
-def plain(toy_data, tmp_path_factory):
-    """Trained by stock fairseq on the folder that `prepare` wrote."""
-    folder = tmp_path_factory.mktemp("plain")
-    fairseq(
-        *("train", toy_data, "--arch", "transformer", *TINY, "--decoder-layers", 3, "--share-all-embeddings"),
-        *("--encoder-normalize-before", "--decoder-normalize-before", "--optimizer", "adam", "--lr", 5e-3),
-        *("--max-tokens", 768, "--max-update", 150, "--save-dir", folder, "--no-epoch-checkpoints"),
-        *("--disable-validation", "--no-progress-bar"),
-    )
-    return folder / "checkpoint_last.pt"
+@pytest.fixture
+def plain(plain_checkpoint):
+    return plain_checkpoint
 
 
 def test_fine_tuning_learns_a_dial_and_keeps_frozen_weights_bit_for_bit(

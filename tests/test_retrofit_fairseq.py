@@ -45,7 +45,7 @@ def folder(toy_corpus, toy_data, tmp_path_factory):
             "--disable-validation",
             "--no-epoch-checkpoints",
         ),
-        "--no-progress-bar",
+        *("--no-progress-bar", "--encoder-normalize-before", "--decoder-normalize-before"),
     )
     shutil.copy(toy_data / "sentencepiece.model", folder / "bin/spm.model")
     splits = ["--train", toy_corpus / "train", "--valid", toy_corpus / "valid", "--workers", 1]

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import control, read, run, write
+from helpers import ROOT, control, read, run, write
 from safetensors.numpy import load_file, save_file
 
 transformers = pytest.importorskip("transformers")
@@ -16,6 +16,7 @@ transformers = pytest.importorskip("transformers")
 from hf_models import FAMILIES, library_translations, write_model  # noqa: E402
 
 from data_prep import politeness  # noqa: E402
+from data_prep.corpora.dialogue import write_chat, write_cocoa  # noqa: E402
 from fairseq_control import Translator  # noqa: E402
 from fairseq_control.decoding.beam import Batch  # noqa: E402
 from fairseq_control.decoding.options import SearchOptions, Stops  # noqa: E402
@@ -48,7 +49,7 @@ def folders(toy_corpus, tmp_path_factory):
     def folder_of(family):
         if family not in made:
             made[family] = folder = tmp_path_factory.mktemp(family)
-            write_model(family, toy_corpus, folder / "base", updates=250)
+            write_model(family, toy_corpus, folder / "base", updates=200)
             prepare(folder / "base", toy_corpus, folder / "data")
             control(
                 "retrofit",
@@ -221,3 +222,45 @@ def test_no_network(folders, tmp_path):
         result = run(sys.executable, "-m", "fairseq_control", "retrofit", "some/model", *flags, env=hub)
     assert result.returncode == 1 and "check the name and the network" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_the_recipe(folders, toy_corpus, tmp_path):
+    data, pairs = (
+        tmp_path / "my data",
+        list(zip(read(toy_corpus / "train.en"), read(toy_corpus / "train.de"), strict=True)),
+    )
+    shutil.copytree(toy_corpus, data / "tatoeba-en-de")
+    turns = [{"speaker": "agent", "source": x, "target": y} for x, y in pairs[:50]]
+    turns += [{"speaker": "customer", "source": y, "target": x} for x, y in pairs[50:100]]
+    you = [(x, y) for x, y in pairs if y.startswith("Du brauchst")][:40]
+    files = {
+        "train.json": [json.dumps({"a": turns[:60]})],
+        "dev.json": [json.dumps({"a": turns[55:]})],
+        "en": [x for x, _ in you],
+        "informal.annotated.de": [y.replace("Du", "[F]Du[/F]") for _, y in you],
+        "formal.annotated.de": [y.replace("Du brauchst", "[F]Sie[/F] brauchen") for _, y in you],
+    }
+
+    def fetch(archive):
+        return write(tmp_path / "download", files[archive.name.rpartition("en-de.")[2]])
+
+    write_chat(fetch, data / "chat-en-de")
+    write_cocoa(fetch, data / "cocoa-en-de")
+    assert read(data / "chat-en-de/valid.de") == [y for _, y in pairs[60:100]]
+
+    flags = [
+        "--data",
+        data,
+        "--pretrained",
+        folders("marian") / "base",
+        "--updates",
+        60,
+        "--out",
+        tmp_path / "run",
+    ]
+    result = run("bash", ROOT / "recipes/retrofit.sh", *flags)
+    assert result.returncode == 0, result.stderr
+    assert len(read(tmp_path / "run/cocoa/valid.en")) == 20
+    for level, name in (("polite", "formal"), ("informal", "informal")):
+        scores, _ = json.JSONDecoder().raw_decode((tmp_path / f"run/scores/{level}.txt").read_text())
+        assert scores[name] > 90

@@ -1,6 +1,5 @@
 """`fast_align -d -o -v` in Python: IBM model 2 with a diagonal prior (Dyer, Chahuneau and Smith, 2013)."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +11,7 @@ from data_prep.alignment.corpus import Corpus, starts_of
 from data_prep.alignment.links import Links
 from data_prep.alignment.table import Table
 from data_prep.alignment.tension import INITIAL_TENSION, TensionFitter
+from data_prep.hardware import cores
 
 UPDATES = 4  # the binary's fifth iteration only writes the links
 
@@ -30,10 +30,6 @@ def align(corpus: Corpus, table: Table) -> Links:
     return _Passes(corpus).links(table)
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class _Passes:
     """Runs the kernels over a corpus, on all cores."""
 
@@ -41,7 +37,7 @@ class _Passes:
         self.corpus = corpus
         self.found = kernels.find_occurrences(corpus.target)
         # Runs of target words with about as many occurrences each. Several a core even out the rest.
-        shares = np.linspace(0, len(corpus.target.words), 8 * usable_cores(), endpoint=False)
+        shares = np.linspace(0, len(corpus.target.words), 8 * cores(), endpoint=False)
         cuts = np.searchsorted(self.found.starts, shares)
         self.runs = [run for run in np.split(np.arange(corpus.target.vocabulary_size), cuts) if len(run)]
 
@@ -85,5 +81,5 @@ class _Passes:
 
     def _each(self, work: Callable[[np.ndarray], None]) -> None:
         # Plain threads, because numba's own pool is unsafe beside fork and other OpenMP runtimes.
-        with ThreadPoolExecutor(usable_cores()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             list(pool.map(work, self.runs))

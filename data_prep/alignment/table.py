@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from data_prep.alignment.corpus import NULL, Corpus
+from data_prep.alignment.corpus import NULL, Corpus, starts_of
 
 NULL_PROBABILITY = 0.08
 UNSEEN_PROBABILITY = 1e-5
 RARITY_POWER = 0.1
+BLOCK_WORDS = 64
 
 
 class Table(NamedTuple):
@@ -22,9 +23,15 @@ class Table(NamedTuple):
 
     def pruned(self, floor: np.ndarray) -> "Table":
         """Without the entries that `floor` can stand in for."""
-        kept = np.flatnonzero(self.log_probs > floor[self.sources])
-        starts = np.searchsorted(kept, self.starts)
-        return Table(starts, self.sources[kept], self.log_probs[kept], floor, self.tension)
+        is_kept, sizes = np.empty(len(self.sources), bool), []
+        # In blocks, because indexing would make temporary arrays larger than the table.
+        for start in range(0, len(self.starts) - 1, BLOCK_WORDS):
+            starts = self.starts[start : start + BLOCK_WORDS + 1]
+            entries = slice(starts[0], starts[-1])
+            is_kept[entries] = self.log_probs[entries] > floor[self.sources[entries]]
+            sizes.append(np.diff(np.searchsorted(np.flatnonzero(is_kept[entries]), starts - starts[0])))
+        starts = starts_of(np.concatenate(sizes))
+        return Table(starts, self.sources[is_kept], self.log_probs[is_kept], floor, self.tension)
 
     def fits(self, source_size: int, target_size: int) -> bool:
         """Whether every index is in range for these vocabularies. The kernels check none."""

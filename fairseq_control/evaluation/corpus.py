@@ -1,5 +1,6 @@
 """The text that models are evaluated on."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,7 +59,7 @@ class Corpus:
 
 
 def read_parallel(*paths: Path) -> list[list[str]]:
-    files = [list(read_lines(path)) for path in paths]
+    files = [[unicodedata.normalize("NFC", x) for x in read_lines(path)] for path in paths]
     for path, lines in zip(paths, files, strict=True):
         if not lines:
             raise InputError(f"{path} is empty")

@@ -26,8 +26,12 @@ class Cue(NamedTuple):
 
 class Srt:
     def __init__(self, text: str, name: str) -> None:
+        if digits := re.search(r"[0-9]{100}", text):  # the library takes cubic time over them
+            raise InputError(f"{name}, line {text.count(chr(10), 0, digits.start()) + 1}: too many digits")
         try:
             self._items = list(srt.parse(text))
+        except OverflowError:
+            raise InputError(f"{name}: a cue's time is too large") from None
         except srt.SRTParseError as error:
             start = (
                 error.expected_start + len(error.unmatched_content) - len(error.unmatched_content.lstrip())

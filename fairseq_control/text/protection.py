@@ -80,7 +80,7 @@ class Protection:
         self, text: str, is_capitals: bool, terms: list[str], symbols: str, attempt: int
     ) -> Disguise:
         # A term inside a tag leaves with the tag.
-        pattern = re.compile(rf"(?:{whole_words(terms).pattern})(?![^<>]*(?<=[\w\"'/])>)")
+        pattern = re.compile(rf"(?:{whole_words(terms).pattern})(?![^<>]{{0,1000}}(?<=[\w\"'/])>)")
         found = pattern.findall(text)
         chosen: dict[str, str] = {}
         for term in dict.fromkeys(found):

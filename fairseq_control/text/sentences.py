@@ -9,7 +9,7 @@ import sentencex
 from fairseq_control.text.terms import NOTHING
 
 UNSPACED_LANGUAGES = ("ja", "zh")
-INNER_END = re.compile(r"[.!?…]\S*\s+\S|[。！？].")
+INNER_END = re.compile(r"[.!?…][^\s.!?…]*\s+\S|[。！？].")
 # As in "[laughs] No!": no part of the sentence beside it.
 ASIDE = re.compile(r"\A\s*([\[(])([^\[\]()]+)([\])])(?=\s+[^\sa-z]|\s*\Z)|(\[)([^\[\]]+)(\])\s*\Z")
 

@@ -44,14 +44,7 @@ def long_numbers(text: str) -> dict[str, str]:
 
 def whole_words(terms: Iterable[str], ending: str = "") -> re.Pattern[str]:
     """Matches the terms with either apostrophe, and not inside a word unless just before `ending`."""
-
-    def edge(character: str, guard: str) -> str:
-        return guard if re.match(LETTER, character) else ""
-
-    choices = [
-        edge(x[0], f"(?<!{LETTER})")
-        + re.sub("['’]", "['’]", re.escape(x))
-        + edge(x[-1], f"(?={ending}(?!{LETTER}))")
-        for x in sorted(set(terms), key=lambda term: (-len(term), term))
-    ]
-    return re.compile("|".join(choices)) if choices else NOTHING
+    ordered = sorted(set(terms), key=lambda term: (-len(term), term))
+    choices = "|".join(re.sub("['’]", "['’]", re.escape(x)) for x in ordered)
+    start, end = f"(?:(?<!{LETTER})|(?!{LETTER}))", f"(?:(?<!{LETTER})|(?={ending}(?!{LETTER})))"
+    return re.compile(f"{start}(?:{choices}){end}") if choices else NOTHING
