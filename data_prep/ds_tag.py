@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from data_prep.binarised import TokenWriter
+from data_prep.encoding import tie_to_parent
 from data_prep.errors import InputError
 from data_prep.styles import FIRST, SECOND, three_way
 
@@ -63,4 +64,5 @@ def _tokens(text: TokenWriter) -> Iterator[list[str]]:
 
 def _silence() -> None:
     """varikn writes pages of progress to standard error."""
+    tie_to_parent()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

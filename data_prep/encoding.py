@@ -9,12 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from data_prep.annotation import CHUNK_LINES, politeness_values, word_pairs
 from data_prep.binarised import Sentences
+from data_prep.errors import InputError
 from data_prep.length import character_ratios, length_ratios
 from data_prep.settings import PrepareSettings
 from data_prep.subwords import Vocabulary
@@ -70,6 +71,13 @@ class EncoderPool(ProcessPoolExecutor):
         super().__init__(workers, initializer=_start_worker, initargs=(encoder,))
         self._ahead = 2 * workers
 
+    def __exit__(self, *error: Any) -> None:
+        if broken := self._broken:
+            self._call_queue._reader.close()  # type: ignore[attr-defined]  # else Python 3.10 waits forever
+        self.shutdown()
+        if broken:
+            raise InputError("a worker was killed, perhaps for lack of memory; try fewer --workers") from None
+
     def encode(self, pairs: Iterable[Pair], filtered: bool, annotated: bool) -> Iterator[Encoded]:
         """Results in order. Unlike `map`, this reads only a few chunks ahead."""
         pending: deque[Future[Encoded]] = deque()
@@ -86,6 +94,11 @@ _encoder: Encoder
 def _start_worker(encoder: Encoder) -> None:
     global _encoder
     _encoder = encoder
+    tie_to_parent()
+
+
+def tie_to_parent() -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a pool would catch the parent's SystemExit
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -1,11 +1,14 @@
 """Stored files: written whole or not at all, and versioned."""
 
+import fcntl
+import glob
 import hashlib
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +22,34 @@ def new_folder(path: Path) -> Iterator[Path]:
         raise InputError(f"{path} already exists; remove it or choose another --out")
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.partial-", dir=path.parent))
+    prefix = f".{path.name}.partial-"
+    for old in path.parent.glob(f"{glob.escape(prefix)}*"):
+        with suppress(OSError), _locked(old) as is_abandoned:
+            if is_abandoned:
+                shutil.rmtree(old)
+    scratch = Path(tempfile.mkdtemp(prefix=prefix, dir=path.parent))
     try:
         # A folder inside, because mkdtemp's own is private to its owner.
         folder = scratch / path.name
         folder.mkdir()
-        yield folder
-        folder.rename(path)
+        with _locked(scratch):
+            yield folder
+            folder.rename(path)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[bool]:
+    """Yields whether it got the lock, which ends with the process."""
+    descriptor, got = os.open(folder, os.O_RDONLY), False
+    try:
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            got = True
+        yield got
+    finally:
+        os.close(descriptor)
 
 
 def checksum(path: Path) -> str:

@@ -80,6 +80,8 @@ class Subwords:
                 num_threads=threads,
                 minloglevel=2,
             )
+        except SystemError as error:  # how SentencePiece passes on Ctrl-C and SIGTERM
+            raise error.__cause__ or error from None
         except RuntimeError as error:
             reason = str(error).rpartition("] ")[2] or error
             raise InputError(

@@ -4,6 +4,7 @@ Adding v to every encoder state moves cross-attention's values by `W_v·v` and c
 setting fits in the bias of that projection.
 """
 
+import io
 from argparse import Namespace
 from pathlib import Path
 from typing import NoReturn
@@ -69,7 +70,8 @@ def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Pat
                 scratch / f"dict.{lang}.txt", subwords.symbols, np.ones(len(subwords.symbols), int)
             )
         stored.vocabulary.save(scratch)
-        torch.save(state, scratch / "checkpoint")
+        torch.save(state, buffer := io.BytesIO())  # torch hides why a write failed
+        (scratch / "checkpoint").write_bytes(buffer.getbuffer())
     (data / "checkpoint").rename(out)
     return data
 

@@ -50,14 +50,16 @@ class Provenance:
         return cls(source_lang, target_lang, vocabulary, Path(state["data"]))
 
 
-def read_checkpoint(path: Path) -> dict[str, Any]:
+def read_checkpoint(path: Path, for_fairseq: bool = False) -> dict[str, Any]:
     try:
         state = torch.load(path, map_location="cpu", weights_only=True)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError):
         raise InputError(f"{path} is cut short, is no checkpoint, or holds objects unsafe to load") from None
-    if not (isinstance(state, dict) and "model" in state and (state.get("cfg") or state.get("args"))):
+    parts = {"model", "optimizer_history"} if for_fairseq else {"model"}
+    has_parts = isinstance(state, dict) and parts <= state.keys()
+    if not (has_parts and ("model" in state["cfg"] if state.get("cfg") else state.get("args"))):
         raise InputError(f"{path} is not a fairseq checkpoint")
     # Before 0.10.2, fairseq kept all its arguments in one place.
     return state if state.get("cfg") else state | {"cfg": dict.fromkeys(("model", "task"), state["args"])}

@@ -4,8 +4,11 @@ import argparse
 import collections
 import logging
 import os
+import shutil
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -77,9 +80,42 @@ def _refuse_requests(*args: Any, **kwargs: Any) -> Any:
     """The commands build their task first, so an override would never reach it."""
     if kwargs.get("task") and {"attr_weights", "attr_file"} & set(kwargs.get("arg_overrides") or ()):
         raise InputError("give a request by --attr-weights or --attr-file, not by --model-overrides")
-    return _load_ensemble(*args, **kwargs)
+    try:
+        return _load_ensemble(*args, **kwargs)
+    except Exception:
+        from fairseq_control.checkpoint import read_checkpoint
+
+        for name in args[0] if args else kwargs["filenames"]:
+            read_checkpoint(Path(name), for_fairseq=True)  # names the file, if the fault is there
+        raise
 
 
+@contextmanager
+def _whole(name: str) -> Iterator[Path]:
+    scratch = Path(f"{name}.tmp")
+    try:
+        yield scratch
+        scratch.replace(name)
+    except (OSError, RuntimeError) as error:  # torch wraps the OSError
+        raise InputError(f"cannot write {name}: {error.__context__ or error}") from None
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _save_whole(state: Any, name: str, async_write: bool = False) -> None:
+    with _whole(name) as scratch, scratch.open("wb") as file:
+        torch.save(state, file)
+
+
+def _copy_whole(source: str, name: str, overwrite: bool = False) -> bool:
+    """fairseq copies straight over checkpoint_last.pt."""
+    with _whole(name) as scratch:
+        shutil.copyfile(source, scratch)
+    return True
+
+
+fairseq.checkpoint_utils.torch_persistent_save = _save_whole
+fairseq.file_io.PathManager.copy = staticmethod(_copy_whole)
 _load_ensemble = fairseq.checkpoint_utils.load_model_ensemble
 fairseq.checkpoint_utils.load_model_ensemble = _refuse_requests
 _batch_by_size = fairseq.data.data_utils.batch_by_size

@@ -33,7 +33,8 @@ hold_out() {
 score_level() {
   local output=$run/scores/$1.de
   mkdir -p "$run/scores"
-  control translate "$run/model" "$cocoa/valid.en" --attr-weights "politeness=$1" --beam "$beam" >"$output"
+  tied python -m fairseq_control translate "$run/model" "$cocoa/valid.en" \
+    --attr-weights "politeness=$1" --beam "$beam" >"$output"
   {
     control score matched "$output" --lang de \
       --formal "$cocoa/valid.formal.annotated.de" --informal "$cocoa/valid.informal.annotated.de"
@@ -64,13 +65,15 @@ stage cheap "$cocoa" "${cocoa_endings[@]/#/$dialogue/cocoa-en-de/train.}" -- hol
 
 chat=$dialogue/chat-en-de inputs=("$cocoa"/train.*)
 add_text "$corpus/train" "$chat"/{train,valid}
-stage cheap "$data_folder" "${inputs[@]}" -- \
+base=()
+for file in "$pretrained" "$pretrained"/*; do [[ ! -f $file ]] || base+=("$file"); done
+stage cheap "$data_folder" "${inputs[@]}" "${base[@]}" -- \
   tied python -m fairseq_control prepare -s en -t de --pretrained "$pretrained" --attributes length,politeness \
   --train "$cocoa"/train.{formal,informal} "$chat/train" "$corpus/train" --valid "$chat/valid" \
   --label "$cocoa/train.formal" politeness=polite --label "$cocoa/train.informal" politeness=informal \
   --out "$data_folder"
-stage costly "$run/model" "$data_folder/manifest.json" -- \
+stage costly "$run/model" "$data_folder/manifest.json" "${base[@]}" -- \
   tied python -m fairseq_control retrofit "$pretrained" --data "$data_folder" --out "$run/model" \
   --updates "$updates" --batch-tokens "$batch_tokens" --seed "$seed" "${extra_flags[@]}"
 ((report)) || exit 0
-stage cheap "$run/scores" "$run/model/model.safetensors" -- score
+stage cheap "$run/scores" "$run/model/model.safetensors" "$cocoa"/valid.* -- score

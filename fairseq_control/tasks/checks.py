@@ -87,7 +87,7 @@ def check_start(
     path: Path, args: Any, dials: Dials, vocabulary: Vocabulary, infers_styles: bool
 ) -> Dials | None:
     """`path` is the checkpoint that training goes on from, if it exists. Returns its dials."""
-    state = read_checkpoint(path) if path.is_file() else None
+    state = read_checkpoint(path, for_fairseq=True) if path.is_file() else None
     stored = getattr(state["cfg"]["model"], "dials", None) if state else None
     known = Dials.from_json(stored) if stored else NO_DIALS
     if infers_styles and not known.style:
