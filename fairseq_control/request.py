@@ -92,7 +92,7 @@ class RequestParser:
             found["levels"] = {level: count for level, count in attribute.level_counts.items() if count}
         if not self.dials.is_discrete(attribute):
             found |= {"median": attribute.median, "trained": (attribute.low, attribute.high)}
-            found["accepted"] = _accepted(attribute)
+            found["accepted"] = accepted(attribute)
         elif not self.dials.uses_tags:
             found["strength"] = (0, MAX_STRENGTH)
         return found
@@ -143,7 +143,7 @@ class RequestParser:
                     f"{asked}: trained at strength 1, the model accepts 0 to {MAX_STRENGTH:g}; " + LIFT_HINT
                 )
             return
-        low, high = _accepted(attribute)
+        low, high = accepted(attribute)
         if not low <= value <= high:
             raise InputError(
                 f"{asked} is far outside the training range, {attribute.low:.3g} to {attribute.high:.3g} "
@@ -156,7 +156,7 @@ def request_text(values: Mapping[str, Any]) -> str:
     return ",".join(f"{name}={NEUTRAL if value is None else value}" for name, value in values.items())
 
 
-def _accepted(attribute: Attribute) -> tuple[float, float]:
+def accepted(attribute: Attribute) -> tuple[float, float]:
     if attribute.is_own:  # its scale may have any origin
         margin = (RANGE_MARGIN - 1) * (attribute.high - attribute.low)
         return attribute.low - margin, attribute.high + margin

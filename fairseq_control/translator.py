@@ -54,7 +54,7 @@ class Translator:
         self._functions = {name.lower(): function for name, function in functions.items()}
         self.parser = RequestParser(self.dials, allow_out_of_range)
         self._drafter = Drafter(searcher, self.vocabulary)
-        self._fit = Fitter(self._drafter, self.target_lang)
+        self._fit = Fitter(self._drafter, self.source_lang, self.target_lang)
 
     @classmethod
     def load(

@@ -6,27 +6,47 @@ or has lost a fact of the free translation, is set aside.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
+from data_prep.attribute import RATIOS, Attribute
 from data_prep.subwords import SPECIALS, WORD_START
 from fairseq_control.decoding.drafts import Candidate, Draft, Drafter
 from fairseq_control.decoding.options import MAX_BEAM, Bounds, SearchOptions
 from fairseq_control.decoding.passage import Passage, Translation
-from fairseq_control.request import Request, Setting
+from fairseq_control.request import Request, Setting, accepted
 from fairseq_control.text.budget import Budget
 from fairseq_control.text.facts import facts_of
 
-# For each round: how far the dial overshoots, the least beam, and the margin.
-ROUNDS = [(0.95, 4, 2.5), (1.05, 8, 3.5), (1.15, 16, 6.0), (1.4, 16, 7.0)]
+
+class Round(NamedTuple):
+    overshoot: float  # of the dial
+    beam: int  # at least
+    margin: float
+    give: float = 1  # the other sentences of a paragraph are expected at this share of their best so far
+    share: float | None = (
+        None  # the dial goes no further than this share of the free length, and no bounds hold
+    )
+
+
+ROUNDS = [
+    Round(0.95, 4, 2.5, 0.5),
+    Round(1.05, 8, 3.5, 0.7),
+    Round(1.15, 16, 6, 0.9),
+    Round(1.4, 16, 7),
+    Round(1.8, 32, 10),
+]
+# What cannot fit should at least come close, and bounds would hide that.
+LAST_ROUNDS = [Round(1, 8, 4, share=share) for share in (0.55, 0.8)]
 REWARD = 0.3  # for each character, against the probability's taste for saying less
 MOST_SURPRISE = 4.5  # of a sentence's last subword and EOS, as a negative log-probability
 # Shorter than this share of the free translation, or longer than its inverse, a sentence says something else.
 LEAST_SHARE = 0.5
-LAST_SHARES = (0.55, 0.7, 0.85)  # asked for, without bounds, when nothing has fitted
 MOST_TOTALS = 200  # kept while combining the sentences of a paragraph
 
 Option = tuple[float, Candidate]  # after its cost: how unlikely it is when no length is asked for
@@ -48,6 +68,20 @@ class Misfit:
     @cached_property
     def between(self) -> int:
         return self.budget.size("".join(self.passage.separators))
+
+    def ranges(self, give: float) -> Iterator[tuple[float, float]]:
+        """What the model may write for each sentence that it translates, if the others give way."""
+        budget, sizes = self.budget, [[self.size(x) for _, x in own] for own in self.options]
+        longest, shortest = sum(map(max, sizes)), sum(map(min, sizes))
+        for draft, own in zip(self.passage.drafts, sizes, strict=True):
+            if draft.source:
+                fixed = self.between - budget.counts_spaces  # the first subword has a space too
+                fixed += sum(budget.size(term) - len(stand_in) for stand_in, term in draft.disguise.stand_ins)
+                fixed += sum(len(mark.text) for mark in draft.disguise.marks)
+                yield (
+                    budget.low - fixed - (longest - max(own)) / give,
+                    budget.high - fixed - (shortest - min(own)) * give,
+                )
 
     def best(self) -> Translation:
         """The cheapest choice that fits, or else the one that misses by least."""
@@ -71,69 +105,77 @@ class Misfit:
 @dataclass(frozen=True)
 class Fitter:
     drafter: Drafter
+    source_lang: str
     lang: str
 
     def __call__(self, passages: Sequence[Passage], options: SearchOptions) -> list[Translation]:
         """For passages whose free translation does not fit."""
+        options = replace(options, nbest=MAX_BEAM)
+        self._replace_runaways([draft for passage in passages for draft in passage.drafts], options)
         misfits = [
             Misfit(x, x.budget, [[_option(y.candidates[0])] for y in x.drafts]) for x in passages if x.budget
         ]
-        left, options = misfits, replace(options, nbest=MAX_BEAM)
-        for overshoot, beam, margin in ROUNDS:
-            self._round(left, overshoot, replace(options, beam=max(beam, options.beam), margin=margin))
+        left = misfits
+        for effort in ROUNDS + LAST_ROUNDS:
             left = [misfit for misfit in left if misfit.best().problem]
-        # What cannot fit should at least come close, and bounds would hide that.
-        for share in LAST_SHARES:
-            self._round(left, 1, replace(options, beam=max(8, options.beam), margin=4.0), share)
+            self._round(
+                left, effort, replace(options, beam=max(effort.beam, options.beam), margin=effort.margin)
+            )
         return [misfit.best() for misfit in misfits]
 
-    def _round(
-        self,
-        misfits: list[Misfit],
-        overshoot: float,
-        options: SearchOptions,
-        share: float | None = None,
-    ) -> None:
+    def _replace_runaways(self, drafts: list[Draft], options: SearchOptions) -> None:
+        """Rephrasings are held against the free translation, which is no use if that ran on."""
+        if dial := self._dial:
+            drafts = [
+                draft
+                for draft in drafts
+                if draft.source and (draft.candidates[0].is_cut or _ratio(draft, dial) > dial.high)
+            ]
+            requests = [draft.request | {dial.name: Setting(dial.median)} for draft in drafts]
+            for draft, found in zip(
+                drafts, self.drafter.redraft(drafts, requests, options, None), strict=True
+            ):
+                draft.candidates = found or draft.candidates
+
+    def _round(self, misfits: list[Misfit], effort: Round, options: SearchOptions) -> None:
         for counts_spaces in {misfit.budget.counts_spaces for misfit in misfits}:
             group = [misfit for misfit in misfits if misfit.budget.counts_spaces == counts_spaces]
             places = [(x, i) for x in group for i, draft in enumerate(x.passage.drafts) if draft.source]
             drafts = [misfit.passage.drafts[i] for misfit, i in places]
             requests = [
-                self._request(misfit, draft, overshoot, share or LEAST_SHARE)
+                self._request(misfit, draft, effort.overshoot, effort.share or LEAST_SHARE)
                 for (misfit, _), draft in zip(places, drafts, strict=True)
             ]
-            low, high = np.array([self._range(*place) for place in places]).reshape(-1, 2).T
-            bounds = Bounds(self._widths[counts_spaces], low, high) if share is None else None
+            low, high = np.array([x for misfit in group for x in misfit.ranges(effort.give)]).reshape(-1, 2).T
+            bounds = Bounds(self._widths[counts_spaces], low, high) if effort.share is None else None
             for (misfit, i), found in zip(
                 places, self.drafter.redraft(drafts, requests, options, bounds), strict=True
             ):
-                free = misfit.options[i][0][1]
-                misfit.options[i] += [_option(x) for x in found if _stands_for(x, free, self.lang)]
+                misfit.options[i] += [
+                    _option(x) for x in found if self._stands_for(x, misfit.passage.drafts[i])
+                ]
+
+    def _stands_for(self, candidate: Candidate, draft: Draft) -> bool:
+        """Under a short length, a model may end too soon. Without one, that ending surprises it."""
+        if candidate.is_cut or candidate.log_probs[-2:].sum() <= -MOST_SURPRISE:
+            return False
+        source = facts_of(self.source_lang, draft.disguise.undo(draft.disguise.text) or "")
+        return is_faithful(candidate.text, draft.candidates[0].text, self.lang, source)
 
     def _request(self, misfit: Misfit, draft: Draft, overshoot: float, least: float) -> Request:
+        if not (dial := self._dial):
+            return draft.request
         budget, size = misfit.budget, max(1, misfit.free_size)
         factor = np.clip(size, budget.low - misfit.between, budget.high - misfit.between) / size
         factor = np.clip(factor / overshoot if factor < 1 else factor * overshoot, least, 1 / least)
-        free = draft.candidates[0]
-        ratios = {
-            "length": free.subwords / len(draft.source),
-            "characters": len(free.text) / len(draft.disguise.text),
-        }
-        return draft.request | {
-            dial.name: Setting(float(np.clip(factor * ratios[dial.name], dial.low, dial.high)))
-            for dial in self.drafter.searcher.dials.attributes
-            if dial.name in ratios
-        }
+        others = {name: setting for name, setting in draft.request.items() if name not in RATIOS}
+        return others | {dial.name: Setting(float(np.clip(factor * _ratio(draft, dial), *accepted(dial))))}
 
-    def _range(self, misfit: Misfit, index: int) -> tuple[float, float]:
-        """What the model may write for one sentence, if the others give way as far as they can."""
-        budget, disguise = misfit.budget, misfit.passage.drafts[index].disguise
-        others = misfit.free_size - misfit.size(misfit.options[index][0][1])
-        fixed = misfit.between + sum(
-            budget.size(term) - len(stand_in) for stand_in, term in disguise.stand_ins
-        )
-        fixed += sum(len(mark.text) for mark in disguise.marks) - budget.counts_spaces  # the first subword's
-        return budget.low - fixed - others / LEAST_SHARE, budget.high - fixed - others * LEAST_SHARE
+    @cached_property
+    def _dial(self) -> Attribute | None:
+        """Budgets count characters, so that dial is the better one."""
+        dials = {attribute.name: attribute for attribute in self.drafter.searcher.dials.attributes}
+        return dials.get("characters") or dials.get("length")
 
     @cached_property
     def _widths(self) -> dict[bool, np.ndarray]:
@@ -144,18 +186,23 @@ class Fitter:
         }
 
 
+def _ratio(draft: Draft, dial: Attribute) -> float:
+    free = draft.candidates[0]
+    return (
+        free.subwords / len(draft.source)
+        if dial.name == "length"
+        else len(free.text) / len(draft.disguise.text)
+    )
+
+
 def _option(candidate: Candidate) -> Option:
     return -float(candidate.log_probs.sum()) - REWARD * len(candidate.text), candidate
 
 
-def _stands_for(candidate: Candidate, free: Candidate, lang: str) -> bool:
-    """Under a short length, a model may end a sentence too soon. Without one, that ending surprises it."""
-    is_whole = not candidate.is_cut and candidate.log_probs[-2:].sum() > -MOST_SURPRISE
-    return bool(is_whole) and is_faithful(candidate.text, free.text, lang)
-
-
-def is_faithful(text: str, free: str, lang: str) -> bool:
-    """Whether a rephrasing can stand for the free translation, as far as patterns can tell."""
+def is_faithful(
+    text: str, free: str, lang: str, source: Mapping[str, set[str]] = MappingProxyType({})
+) -> bool:
+    """Whether a rephrasing can stand for the free translation. Its facts may also be the `source`'s."""
     if not LEAST_SHARE <= len(text) / max(len(free), 1) <= 1 / LEAST_SHARE:
         return False
     words, free_words = (re.findall(r"\w+", x.lower()) for x in (text, free))
@@ -163,7 +210,7 @@ def is_faithful(text: str, free: str, lang: str) -> bool:
     if is_cut or _ending(text) != _ending(free) or _stutters(words) > _stutters(free_words):
         return False
     facts, free_facts = facts_of(lang, text), facts_of(lang, free)
-    return all(facts[kind] == free_facts[kind] for kind in ("numbers", "negation"))
+    return all(facts[kind] in (free_facts[kind], source.get(kind)) for kind in ("numbers", "negation"))
 
 
 def _ending(text: str) -> str:

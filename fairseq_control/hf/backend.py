@@ -1,8 +1,12 @@
-"""Translating with a Hugging Face model: by its own `generate`, and under a budget by the shared search."""
+"""Translating with a Hugging Face model.
 
-from collections.abc import Sequence
+Neutral and exact output come from its own `generate`. Where a search is pruned or bounded, the shared one
+steps through the same modules.
+"""
+
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from itertools import islice
+from itertools import takewhile
 from typing import Any, cast
 
 import numpy as np
@@ -12,6 +16,7 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from data_prep.hardware import keep_freed_memory
 from data_prep.subwords import EOS
+from data_prep.text import chunked
 from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, Offers, Step
 from fairseq_control.decoding.options import Bounds, SearchOptions, Stops
 from fairseq_control.decoding.torch_offers import offers
@@ -66,13 +71,32 @@ class HfBatch(Batch):
     def search(
         self, controls: np.ndarray, options: SearchOptions, stops: Stops, bounds: Bounds | None = None
     ) -> Hypotheses:
-        if bounds:
+        is_plain = np.isnan(controls[:, :, 0]).all(1) | (options.margin == np.inf)
+        if bounds or not is_plain.any():
             return super().search(controls, options, stops, bounds)
-        count = min(options.nbest, options.beam)
-        outputs = iter(
-            self.model.our_ids[self._generate(controls, options, count, int(stops.always.max()))].tolist()
-        )
-        targets = [[_ended(output[:limit]) for output in islice(outputs, count)] for limit in stops.always]
+        if is_plain.all():
+            return self._generated(controls, options, stops.always)
+        found = {}
+        for rows in map(np.flatnonzero, (is_plain, ~is_plain)):
+            own = self._part(rows).search(controls[rows], options, Stops(*(x[rows] for x in stops)))
+            found.update(zip(rows, own, strict=True))
+        return [found[row] for row in sorted(found)]
+
+    def _part(self, rows: Iterable[int]) -> "HfBatch":
+        return HfBatch(self.model, [self.sources[row] for row in rows])
+
+    def _generated(self, controls: np.ndarray, options: SearchOptions, limits: np.ndarray) -> Hypotheses:
+        """The library computes a whole batch until its last sentence ends. So runaways get their own."""
+        soon = min(int(limits.min()), 2 * max(map(len, self.sources)) + 10)
+        targets = self._generate(controls, options, soon)
+        if late := [row for row, own in enumerate(targets) if max(map(len, own)) >= soon]:
+            again = self._part(late)._generate(controls[late], options, int(limits[late].max()))
+            for row, own in zip(late, again, strict=True):
+                targets[row] = own
+        targets = [
+            [[*x[:limit], EOS] for x in own[: options.nbest]]
+            for own, limit in zip(targets, limits, strict=True)
+        ]
         # The library would keep all log-probabilities of all steps in order to give these few.
         return [
             [
@@ -97,12 +121,12 @@ class HfBatch(Batch):
         return found
 
     @torch.inference_mode()
-    def _generate(self, controls: np.ndarray, options: SearchOptions, count: int, limit: int) -> np.ndarray:
-        """The model's own generation settings hold, but for those that a request decides."""
+    def _generate(self, controls: np.ndarray, options: SearchOptions, limit: int) -> list[list[list[int]]]:
+        """Each sentence's beam, without EOS. The model's other generation settings hold."""
         self._encode(controls)
         model, settings = self.model, deepcopy(self.model.base.generation_config)
         settings.do_sample, settings.return_dict_in_generate = False, False
-        settings.num_beams, settings.num_return_sequences = options.beam, count
+        settings.num_beams, settings.num_return_sequences = options.beam, options.beam
         settings.length_penalty = options.lenpen if options.beam > 1 else None
         settings.max_length = len(model.start) + limit + 1
         settings.max_new_tokens = None
@@ -113,7 +137,8 @@ class HfBatch(Batch):
                 attention_mask=self.mask,
                 generation_config=settings,
             )
-        return ids[:, len(model.start) :].cpu().numpy()
+        outputs = model.our_ids[ids[:, len(model.start) :].cpu().numpy()].tolist()
+        return list(chunked((list(takewhile(EOS.__ne__, x)) for x in outputs), options.beam))
 
 
 class HfDecoder(Decoder):
@@ -143,7 +168,3 @@ class HfDecoder(Decoder):
         places = torch.stack([moved(asked[:, 0]), model.target_ids[asked[:, 1]]], dim=1)
         found = offers(output.logits[:, -1], count, places)
         return found._replace(words=model.our_ids[found.words])
-
-
-def _ended(words: list[int]) -> list[int]:
-    return [*words[: words.index(EOS) if EOS in words else None], EOS]
