@@ -57,7 +57,12 @@ def _all_weights(stored: StoredModel) -> dict[str, np.ndarray]:
         return stored.weights()
     from fairseq_control.model_folder import torch_model  # only torch reads the base checkpoint
 
-    return {name: weight.numpy() for name, weight in torch_model(stored).named_parameters()}
+    model = torch_model(stored)
+    weights = dict(model.named_parameters())
+    for name, module in model.named_modules():
+        if name.endswith(".update"):
+            weights |= {f"{name}.{part}": x for part, x in module.scaled().items()}
+    return {name: weight.numpy() for name, weight in weights.items()}
 
 
 def _has_gpu() -> bool:

@@ -20,9 +20,12 @@ from fairseq.models.transformer import base_architecture
 from data_prep.binarised import write_dictionary
 from data_prep.errors import InputError
 from data_prep.files import new_folder
+from fairseq_control.control_inputs import weight_table
 from fairseq_control.controls import resolve
+from fairseq_control.low_rank import FORM
 from fairseq_control.model_folder import torch_model
 from fairseq_control.models.options import CONTROL
+from fairseq_control.models.pretrained import updated_layers
 from fairseq_control.request import RequestParser
 from fairseq_control.stored_model import HUGGING_FACE, StoredModel
 
@@ -32,7 +35,7 @@ def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Pat
     stored = StoredModel.open(folder)
     config, dials, data = stored.config, stored.dials, out.with_suffix(".data")
     if config.kind != "transformer" or (dials.attributes and dials.method != "add"):
-        kinds = {"lstm": "an LSTM", HUGGING_FACE: "a Hugging Face model with low-rank updates"}
+        kinds = {"lstm": "an LSTM", HUGGING_FACE: "a Hugging Face base"}
         found = kinds.get(config.kind, f"the method {dials.method}")
         raise InputError(f"only a Transformer with added vectors can be baked, and {folder} has {found}")
     if out.exists() or out == data:
@@ -44,10 +47,16 @@ def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Pat
     for index, shift in model.encoder.control.shifts(torch.from_numpy(controls)).items():
         projection = model.decoder.layers[index].encoder_attn.v_proj
         projection.bias += projection.weight @ shift[0]
+    for layer in updated_layers(model) if model.has_updates else ():
+        down, gate, shift, up = layer.update.scaled().values()  # type: ignore[union-attr, operator]
+        weights = torch.from_numpy(weight_table(dials, FORM, controls)[0]).float()
+        layer.weight += (up * (weights @ gate)) @ down
+        layer.bias += up @ (weights @ shift)
+        del layer.update
     shape = {
         name: value
         for name, value in config.architecture.items()
-        if name not in (*CONTROL, "finetune_layers")
+        if name not in (*CONTROL, "finetune_layers", "rank")
     }
     args = Namespace(
         arch="transformer", task="translation", criterion="cross_entropy", data=str(data), **shape

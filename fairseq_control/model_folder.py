@@ -22,7 +22,7 @@ from fairseq_control.dials import NO_DIALS
 from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.models.lstm import ControlledLSTM, additive_lstm
 from fairseq_control.models.options import CONTROL, architecture_of
-from fairseq_control.models.pretrained import load_and_freeze
+from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze
 from fairseq_control.models.transformer import ControlledTransformer, additive_transformer
 from fairseq_control.stored_model import ModelConfig, StoredModel
 from fairseq_control.torch_weights import read_weights, trained_weights, write_weights
@@ -80,6 +80,7 @@ def torch_model(stored: StoredModel) -> ControlledModel:
     if base := stored.config.base:
         base.verify([path := base.local_path(stored.folder)], stored.folder)
         load_and_freeze(model, read_checkpoint(path)["model"], stored.config.architecture["finetune_layers"])
+        add_low_ranks(model, stored.config.architecture["rank"])
     read_weights(model, stored)
     return model
 

@@ -1,18 +1,24 @@
 """Dials for a checkpoint of stock fairseq, which has a dictionary in an order of its own."""
 
 import shutil
+from itertools import chain
 
 import numpy as np
 import pytest
 import sentencepiece
 import torch
 from helpers import TINY, control, fairseq, hypotheses, read, write
+from safetensors.numpy import load_file
 
 from data_prep import politeness
 from data_prep.manifest import Manifest
 from fairseq_control import Translator
+from fairseq_control.decoding.options import SearchOptions, Stops
+from fairseq_control.decoding.torch_backend import TorchBackend
 from fairseq_control.dials import Dials
+from fairseq_control.model_folder import torch_model
 from fairseq_control.retrofit.examples import Examples
+from fairseq_control.stored_model import StoredModel
 
 
 @pytest.fixture(scope="module")
@@ -72,9 +78,21 @@ def test_neutral_is_stock_fairseq(folder, toy_corpus):
     flags = ["--path", folder / "checkpoint_last.pt", "--post-process", "sentencepiece"]
     expected = [best for best, *_ in hypotheses(fairseq("generate", folder / "bin", *flags))]
     assert control("translate", folder / "model", toy_corpus / "test.en", "--exact") == expected
-    assert (folder / "model/model.safetensors").stat().st_size < 0.01 * (
-        folder / "checkpoint_last.pt"
-    ).stat().st_size
+    assert all(".update." in x or ".control." in x for x in load_file(folder / "model/model.safetensors"))
+
+
+def test_both_backends_apply_the_updates(folder):
+    translator = Translator.load(folder / "model", exact=True)
+    sources = translator.vocabulary.source.encode(
+        ["You need Tom's car now.", "You rent Anna's van soon."] * 2
+    )
+    controls = np.array([[[size, 1], [level, 1]] for size in (np.nan, 1.5) for level in (1, 1.5)])
+    backends = translator.backend, TorchBackend(torch_model(StoredModel.open(folder / "model")))
+    onnx, plain = (
+        x.open(sources).search(controls, SearchOptions(3), Stops.at(np.full(4, 30))) for x in backends
+    )
+    for left, right in zip(chain(*onnx), chain(*plain), strict=True):
+        np.testing.assert_allclose(left["positional_scores"], right["positional_scores"], atol=1e-3)
 
 
 def test_the_dials_are_learned_and_can_be_baked(folder, toy_corpus, tmp_path):

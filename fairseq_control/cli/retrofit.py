@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from fairseq_control.cli.arguments import add_device_argument, positive_int, whole_number
-from fairseq_control.retrofit.settings import RANK, RetrofitSettings
+from fairseq_control.retrofit.settings import RetrofitSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--attrs", metavar="NAME,…", help="attributes to learn (default: all in the data)")
     add("--updates", type=positive_int, metavar="N", help="default: %(default)s")
     add("--batch-tokens", type=positive_int, metavar="N", help="in an update (default: %(default)s)")
+    add(
+        "--rank",
+        type=positive_int,
+        metavar="N",
+        help="of the updates (default: 4 to 16, by the model's size)",
+    )
     add("--lr", type=float, help="default: %(default)s")
     add(
         "--finetune-layers",
@@ -33,7 +39,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_device_argument(parser)
 
     add = parser.add_argument_group("Hugging Face models").add_argument
-    add("--rank", type=positive_int, metavar="N", help=f"of the updates (default: {RANK})")
     add("--source-tag", metavar="TEXT", help="T5's prefix, Marian's >>code<<, or NLLB's source language")
     add("--target-tag", metavar="CODE", help="NLLB's target language")
     parser.set_defaults(**{x: getattr(RetrofitSettings, x, None) for x in RetrofitSettings.__annotations__})

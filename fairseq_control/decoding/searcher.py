@@ -40,8 +40,9 @@ class Searcher:
         results: list[Hypotheses] = [[[] for _ in sources] for _ in settings]
         # Subtitles and software strings repeat themselves. The first of several equals stands for all.
         first: dict[Hashable, int] = {}
-        keys = zip(map(tuple, sources), *([tuple(x.items()) for x in own] for own in settings), strict=True)
-        originals = [first.setdefault(row if bounds or judge else key, row) for row, key in enumerate(keys)]
+        requested = ([tuple(x.items()) for x in own] for own in (*settings, judge) if own)
+        keys = zip(map(tuple, sources), *requested, *(bounds[1:] if bounds else ()), strict=True)
+        originals = [first.setdefault(key, row) for row, key in enumerate(keys)]
 
         def translate(rows: list[int]) -> None:
             chosen = [sources[row] for row in rows]

@@ -19,7 +19,6 @@ from fairseq_control.decoding.options import Bounds, SearchOptions, Stops
 from fairseq_control.decoding.torch_caches import History, SourceCache
 from fairseq_control.decoding.torch_offers import offers
 from fairseq_control.models.controlled import ControlledModel, Encoded
-from fairseq_control.models.encoder_decoder import TransformerDecoder
 
 
 class TorchBackend(Backend):
@@ -53,7 +52,7 @@ class TorchBatch(Batch):
             states, padding = encoded["encoder_out"][0].transpose(0, 1), encoded["encoder_padding_mask"][0]
             self._source = SourceCache.of(model.decoder, states, padding)
         source = self._source.shifted(model.decoder, encoded["shifts"])
-        return TorchDecoder(model.decoder, source, model.decoder.tag_tokens(encoded["target_tags"]))
+        return TorchDecoder(model, controls, source, model.decoder.tag_tokens(encoded["target_tags"]))
 
 
 class PlainBatch(TorchBatch):
@@ -86,8 +85,10 @@ class PlainBatch(TorchBatch):
 
 
 class TorchDecoder(Decoder):
-    def __init__(self, layers: TransformerDecoder, source: SourceCache, tags: Tensor) -> None:
-        self.layers, self.source, self.tags = layers, source, tags.cpu().numpy()
+    def __init__(
+        self, model: ControlledModel, controls: np.ndarray, source: SourceCache, tags: Tensor
+    ) -> None:
+        self.model, self.controls, self.source, self.tags = model, controls, source, tags.cpu().numpy()
         self.history, self.position, self.held = History(), 0, np.arange(len(tags))
 
     @torch.inference_mode()
@@ -102,6 +103,9 @@ class TorchDecoder(Decoder):
         if len(step.sentences) < len(self.held):
             self.source = self.source.select(moved(np.searchsorted(self.held, step.sentences)))
             self.held = step.sentences
-        logits = self.layers.step(words, self.position, replace(self.source, grid=grid), self.history)
+        with self.model.steered(self.controls[np.repeat(step.sentences, step.sizes)]):
+            logits = self.model.decoder.step(
+                words, self.position, replace(self.source, grid=grid), self.history
+            )
         self.position += 1
         return offers(logits, count, places)

@@ -13,11 +13,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from data_prep.errors import InputError
 from data_prep.subwords import EOS, PAD, SPECIALS, Subwords, Vocabulary
-from fairseq_control.control_inputs import weight_table
 from fairseq_control.dials import Dials
 from fairseq_control.hf.files import Files
-from fairseq_control.hf.low_rank import LowRank, steered
 from fairseq_control.hf.tokenizer import Frame, Tokenizer
+from fairseq_control.low_rank import low_ranks, steered
 from fairseq_control.pin import Pin
 
 Sentences = Sequence[Sequence[int]]  # without EOS
@@ -77,13 +76,12 @@ class HfModel(nn.Module):
         words = [EOS, *range(len(SPECIALS), len(self.target_ids))]
         self.our_ids[self.target_ids[words]] = words
 
-        vectors = self._weights(np.ones((0, len(dials.attributes), 2))).size(1)
-        self.updates = nn.ModuleList(LowRank(x, architecture["rank"], vectors) for x in updated_layers(base))
+        self.updates = nn.ModuleList(low_ranks(updated_layers(base), architecture["rank"], dials, False))
         layers = decoder_layers(base)
         layers[len(layers) - architecture["finetune_layers"] :].requires_grad_(True)
 
     def steered(self, controls: np.ndarray) -> AbstractContextManager[None]:
-        return steered(self._weights(controls))
+        return steered(self.dials, controls, self.base.device)
 
     def encode(self, sources: Sentences, controls: np.ndarray) -> tuple[Tensor, Tensor]:
         """The encoder's states, and where they are words."""
@@ -110,11 +108,6 @@ class HfModel(nn.Module):
             output.logits.flatten(0, 1), ids[:, 1:].flatten(), reduction="none"
         )
         return -losses[is_word[:, 1:].flatten()]
-
-    def _weights(self, controls: np.ndarray) -> Tensor:
-        return (
-            torch.from_numpy(weight_table(self.dials, "standardised", controls)).float().to(self.base.device)
-        )
 
 
 def _ids(subwords: Subwords, ids: Mapping[str, int]) -> Tensor:

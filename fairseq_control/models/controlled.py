@@ -5,8 +5,10 @@ Each class is mixed in before the plain one. Encoder outputs have the form of fa
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+import numpy as np
 import torch
 from fairseq.models import FairseqEncoderDecoderModel, FairseqIncrementalDecoder
 from fairseq.models.fairseq_encoder import FairseqEncoder
@@ -15,6 +17,7 @@ from torch import Tensor
 from data_prep.errors import InputError
 from fairseq_control.control_inputs import Slots
 from fairseq_control.dials import Dials
+from fairseq_control.low_rank import steered
 from fairseq_control.methods import ControlMethod, build_method
 from fairseq_control.methods.tags import WordsAndTags
 
@@ -99,6 +102,7 @@ class ControlledDecoder(FairseqIncrementalDecoder):
 class ControlledModel(FairseqEncoderDecoderModel):
     dials: Dials
     takes_layouts = False  # whether it can train on packed batches and use the plugin's search
+    has_updates = False  # a retrofitted model's low-rank ones
 
     def add_control(self, args: Namespace) -> None:
         self.dials = Dials.from_json(args.dials)
@@ -106,6 +110,14 @@ class ControlledModel(FairseqEncoderDecoderModel):
         self.decoder.slots = control.slots
         if control.slots.target:
             self.decoder.embed_tokens = WordsAndTags(self.decoder.embed_tokens, control)  # type: ignore[arg-type]
+
+    def steered(self, controls: np.ndarray) -> AbstractContextManager[None]:
+        """Low-rank updates act only within this."""
+        return (
+            steered(self.dials, controls, next(self.parameters()).device)
+            if self.has_updates
+            else nullcontext()
+        )
 
     @property
     def slots(self) -> Slots:

@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from torch import Tensor
+from torch import Tensor, nn
 
 from data_prep.errors import InputError
 from fairseq_control.checkpoint import Provenance, read_checkpoint, training_data, transformer_arguments
+from fairseq_control.low_rank import low_ranks
 from fairseq_control.models.options import architecture_of, refuse_dials
 
 DEFAULT_LAYERS = 2
@@ -57,6 +58,18 @@ def load_and_freeze(model: Any, weights: dict[str, Tensor], last_layers: int, re
     model.load_state_dict(weights | own)
     for name, parameter in model.named_parameters():
         parameter.requires_grad_(name.startswith(trained))
+
+
+def updated_layers(model: Any) -> list[nn.Linear]:
+    """Not the encoder's, so that one pass of it still serves all requests."""
+    return [linear for layer in model.decoder.layers._modules.values() for linear in (layer.fc1, layer.fc2)]
+
+
+def add_low_ranks(model: Any, rank: int) -> None:
+    layers = updated_layers(model)
+    for layer, update in zip(layers, low_ranks(layers, rank, model.dials, True), strict=True):
+        layer.update = update
+    model.has_updates = True
 
 
 def _check_dictionaries(state: dict[str, Any], task: Any, path: Path) -> None:

@@ -12,6 +12,8 @@ from fairseq_control.dials import Dials
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.stored_model import ModelConfig
 
+LEAST_RANK, MOST_RANK = 4, 16
+
 
 class Base(ABC):
     @abstractmethod
@@ -27,6 +29,16 @@ class Base(ABC):
 
         It maps sources, targets and controls to the log-probabilities of all target tokens, end to end.
         """
+
+
+def checked_rank(wanted: int | None, model: nn.Module, layers: Sequence[nn.Linear]) -> int:
+    """By default, updates with just under a hundredth of the model's weights."""
+    if wanted and wanted > (width := min(min(layer.weight.shape) for layer in layers)):
+        raise InputError(f"--rank must be at most the model's width, {width}")
+    affordable = sum(x.numel() for x in model.parameters()) // (
+        100 * sum(sum(x.weight.shape) for x in layers)
+    )
+    return wanted or min(max(affordable, LEAST_RANK), MOST_RANK)
 
 
 def check_layers(wanted: int, layers: int) -> None:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from data_prep.attribute import RATIOS, Attribute
 from data_prep.binarised import TokenReader
 from data_prep.errors import InputError
 from data_prep.manifest import Manifest, open_annotations
@@ -17,7 +16,6 @@ from fairseq_control.dials import Dials
 # A corpus's share of the tokens goes by its size to this power, and a level's share of a corpus likewise.
 CORPUS_POWER, LEVEL_POWER = 0.25, 0.3
 STRAY_SHARE = 0.01  # a level that is rarer in a corpus gets no more for each pair than one of this share
-OUTER_PERCENT, OUTER_WEIGHT = 15, 2
 MASK_RATE = 0.5
 
 
@@ -54,7 +52,11 @@ class Examples:
             if not len(rows := rows[self.is_usable[rows]]):
                 continue
             for column, attribute in enumerate(self.dials.attributes):
-                chances[rows] *= _emphasis(attribute, self.values[rows, column])
+                if attribute.levels:
+                    _, level, counts = np.unique(
+                        self.values[rows, column], return_inverse=True, return_counts=True
+                    )
+                    chances[rows] *= np.maximum(counts, STRAY_SHARE * len(rows))[level] ** (LEVEL_POWER - 1)
             sizes = self.targets.sizes[rows]
             chances[rows] *= sizes.sum() ** CORPUS_POWER / (chances[rows] @ sizes)
         # At even steps, so that no pair comes twice while its like has not come once.
@@ -70,10 +72,6 @@ class Examples:
                 # What addresses nobody is right in any register. Else a request would add pronouns.
                 is_free = column == attribute.levels["unknown"]
                 column[is_free] = rng.choice(list(attribute.levels.values()), is_free.sum())
-        if len(ratios := [i for i, name in enumerate(self.dials.names) if name in RATIOS]) > 1:
-            values[np.arange(len(rows)), rng.choice(ratios, len(rows))] = (
-                np.nan
-            )  # each says what the other does
         lots = np.where(np.isnan(values), -1, rng.random(values.shape))
         is_shown = (lots > MASK_RATE) | (not has_neutral) & (lots == lots.max(1, keepdims=True))
         return np.where(is_shown, values, np.nan)
@@ -85,12 +83,3 @@ class Examples:
         for places in np.split(order, np.flatnonzero(np.diff(np.cumsum(sizes[order]) // tokens)) + 1):
             sources, targets = ([side[row] for row in rows[places]] for side in (self.sources, self.targets))
             yield Batch(sources, targets, controls_from_values(values[places]))
-
-
-def _emphasis(attribute: Attribute, values: np.ndarray) -> np.ndarray:
-    """More for rare levels, and for the outer numbers, which show best what a dial does."""
-    if attribute.levels:
-        _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-        return np.maximum(counts, STRAY_SHARE * len(values))[level] ** (LEVEL_POWER - 1)
-    low, high = (attribute.percentiles[p] for p in (OUTER_PERCENT, 100 - OUTER_PERCENT))
-    return np.where((values < low) | (values > high), OUTER_WEIGHT, 1)

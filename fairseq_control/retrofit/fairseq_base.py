@@ -1,4 +1,4 @@
-"""A fairseq Transformer gets vectors for each decoder layer, which the fast decoder and `bake` can use."""
+"""A fairseq Transformer gets vectors and low-rank updates in each decoder layer."""
 
 import json
 from collections.abc import Sequence
@@ -14,16 +14,15 @@ from data_prep.text import read_lines
 from fairseq_control.checkpoint import Provenance, read_checkpoint, training_data, transformer_arguments
 from fairseq_control.decoding.beam import padded
 from fairseq_control.dials import Dials
+from fairseq_control.low_rank import FORM
 from fairseq_control.model_folder import build_model
 from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.models.options import VECTOR_LR_SCALES, architecture_of, refuse_dials
-from fairseq_control.models.pretrained import load_and_freeze
+from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze, updated_layers
 from fairseq_control.pin import Pin
-from fairseq_control.retrofit.base import Base, check_layers
+from fairseq_control.retrofit.base import Base, check_layers, checked_rank
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.stored_model import ModelConfig
-
-FORM = "standardised"
 
 
 class FairseqBase(Base):
@@ -52,13 +51,13 @@ class FairseqBase(Base):
     def with_dials(
         self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
     ) -> tuple[ModelConfig, nn.Module]:
-        for name in ("rank", "source_tag", "target_tag"):
+        for name in ("source_tag", "target_tag"):
             if getattr(settings, name) is not None:
                 raise InputError(f"--{name.replace('_', '-')} is for Hugging Face models")
         architecture = architecture_of(self.args)
         check_layers(settings.finetune_layers, self.args.decoder_layers)
         architecture |= {
-            "control_layers": settings.finetune_layers or None,
+            "control_layers": None,
             "vector_per_layer": True,
             "vector_form": FORM,
             "vector_lr_scale": VECTOR_LR_SCALES[FORM],
@@ -71,6 +70,12 @@ class FairseqBase(Base):
             load_and_freeze(model, self.state["model"], settings.finetune_layers)
         except RuntimeError as error:
             raise InputError(f"{self.path} is no Transformer that retrofit supports: {error}") from None
+        if not model.takes_layouts:
+            raise InputError(
+                f"{self.path} is not supported: it has adaptive softmax, projected embeddings or the like"
+            )
+        architecture["rank"] = checked_rank(settings.rank, model, updated_layers(model))
+        add_low_ranks(model, architecture["rank"])
         return config, Scorer(model)
 
     def _subwords(self, model: Path, dictionary: Path, side: str) -> Subwords:
@@ -93,6 +98,7 @@ class Scorer(nn.Module):
         super().__init__()
         # Under the model's own names, so that the weights are stored as it reads them.
         self.encoder, self.decoder = model.encoder, model.decoder
+        self.steered = model.steered
         self.max_source, self.max_target = (limit - 1 for limit in model.max_positions())
 
     def forward(
@@ -103,6 +109,7 @@ class Scorer(nn.Module):
             torch.from_numpy(x).to(device) for x in (padded(sources), padded(targets), controls)
         )
         previous = torch.cat([target.new_full((len(target), 1), EOS), target[:, :-1]], dim=1)
-        output = self.decoder(previous, self.encoder(source, None, given))
-        log_probs = self.decoder.get_normalized_probs(output, True, {"target": target})
-        return log_probs.gather(2, target[:, :, None])[:, :, 0][target != PAD]
+        with self.steered(controls):
+            features, _ = self.decoder(previous, self.encoder(source, None, given), features_only=True)
+        logits = self.decoder.output_layer(features[target != PAD])
+        return -nn.functional.cross_entropy(logits, target[target != PAD], reduction="none")

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from torch import nn
 
-from data_prep.errors import InputError
 from data_prep.subwords import Vocabulary
 from fairseq_control.dials import Dials
 from fairseq_control.hf.files import Files
 from fairseq_control.hf.model import HfModel, decoder_layers, load_base, updated_layers
 from fairseq_control.hf.tokenizer import Tokenizer
-from fairseq_control.retrofit.base import Base, check_layers
-from fairseq_control.retrofit.settings import RANK, RetrofitSettings
+from fairseq_control.retrofit.base import Base, check_layers, checked_rank
+from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.stored_model import HUGGING_FACE, ModelConfig
 
 
@@ -31,8 +30,7 @@ class HfBase(Base):
         frame = self.tokenizer.frame(*langs, settings.source_tag, settings.target_tag)
         base = load_base(self.files, pin := self.files.pin())
         check_layers(settings.finetune_layers, len(decoder_layers(base)))
-        if (rank := settings.rank or RANK) > (width := min(x.out_features for x in updated_layers(base))):
-            raise InputError(f"--rank must be at most the model's width, {width}")
+        rank = checked_rank(settings.rank, base, updated_layers(base))
         architecture = {"frame": frame._asdict(), "rank": rank, "finetune_layers": settings.finetune_layers}
         config = ModelConfig(*langs, architecture, json.loads(dials.to_json()), HUGGING_FACE, pin)
         return config, HfModel(base, self.tokenizer, vocabulary, dials, architecture)

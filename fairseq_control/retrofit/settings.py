@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-RANK = 12
-
 
 @dataclass(frozen=True)
 class RetrofitSettings:

@@ -1,5 +1,6 @@
 """The training loop of a retrofit: short, on one device, and the same for every kind of model."""
 
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -13,6 +14,9 @@ from tqdm import tqdm
 from data_prep.errors import InputError
 from data_prep.hardware import keep_freed_memory
 from data_prep.text import chunked
+from fairseq_control.control_inputs import vector_weights
+from fairseq_control.dials import Dials
+from fairseq_control.low_rank import FORM, LowRank
 from fairseq_control.retrofit.examples import Batch, Examples
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.training.hardware import has_fast_bfloat16
@@ -20,6 +24,7 @@ from fairseq_control.training.hardware import has_fast_bfloat16
 BATCHES = 2  # in an update. A batch holds sentences of one length, and so mostly of one corpus.
 WARM_UP = 20  # updates
 LAYER_LR_SCALE = 0.03  # for the model's own layers, beside the new weights
+CONTRAST = 1.5
 VALID_TOKENS = 4000
 
 
@@ -43,7 +48,9 @@ class Trainer:
         updates = list(chunked((batches[i] for i in rng.permutation(len(batches))), BATCHES))
 
         trained = {name: x for name, x in self.model.named_parameters() if x.requires_grad}
-        scales = {name: LAYER_LR_SCALE if "decoder." in name else 1 for name in trained}
+        scales = {
+            name: 1 if re.search(r"\b(updates?|control)\.", name) else LAYER_LR_SCALE for name in trained
+        }
         groups = [{"params": [x], "lr": settings.lr * scales[name]} for name, x in trained.items()]
         optimizer = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
         schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -59,6 +66,20 @@ class Trainer:
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
+        self._spread_levels(examples.dials)
+
+    def _spread_levels(self, dials: Dials) -> None:
+        """After a short training, the base model's habits still show through."""
+        first = 0
+        for attribute, own in zip(
+            dials.attributes, vector_weights(dials, FORM, np.ones((0, len(dials.names), 2))), strict=True
+        ):
+            counts = enumerate(attribute.level_counts.items(), start=first)
+            vectors = [index for index, (level, count) in counts if count and level != "unknown"]
+            for module in self.model.modules():
+                if isinstance(module, LowRank) and vectors:
+                    module.spread(vectors, CONTRAST)
+            first += own.shape[1]
 
     @torch.no_grad()
     def valid_losses(self, examples: Examples) -> Sequence[float]:

@@ -54,7 +54,7 @@ class OnnxBatch(Batch):
         if slots.memory:
             memory = self._with_tags(memory, weights.scale * weights.slot_embeddings(controls))
         mask = np.where(is_word, 0, -np.inf).astype("f")[:, None, None]
-        return OnnxDecoder(self.backend, memory, mask, weights.target_tags(controls))
+        return OnnxDecoder(self.backend, memory, mask, controls)
 
     def _encoded(self, x: np.ndarray, is_word: np.ndarray) -> list[np.ndarray]:
         """A few sentences at a time: they stay in the CPU's cache, and need less padding."""
@@ -86,9 +86,10 @@ class OnnxDecoder(Decoder):
     """Each word's keys and values are written once. A hypothesis lists the rows that hold its own."""
 
     def __init__(
-        self, backend: OnnxBackend, memory: list[np.ndarray], mask: np.ndarray, tags: np.ndarray
+        self, backend: OnnxBackend, memory: list[np.ndarray], mask: np.ndarray, controls: np.ndarray
     ) -> None:
-        self.backend, self.memory, self.mask, self.tags = backend, memory, mask, tags
+        self.backend, self.memory, self.mask, self.controls = backend, memory, mask, controls
+        self.tags = tags = backend.weights.target_tags(controls)
         self.held = np.arange(len(tags))
         heads = backend.heads
         rows = 2 * heads * mask.size  # enough, as a rule
@@ -114,6 +115,8 @@ class OnnxDecoder(Decoder):
             **{f"past{index}": x for index, x in enumerate(self.past)},
             **{f"memory{index}": x for index, x in enumerate(self.memory)},
         }
+        if weights.has_updates:
+            inputs["request"] = weights.asked(self.controls[self.held[rows]])
         log_probs, words, answers, *new = self.backend.step.run(None, inputs)
         self.ancestors = np.concatenate([ancestors, self._remember(new).reshape(-1, heads, 1)], axis=2)
         return Offers(log_probs, words, answers)

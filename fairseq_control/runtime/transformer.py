@@ -43,8 +43,17 @@ class Side:
 
     def feed_forward(self, layer: str, x: Value) -> Value:
         activation = ACTIVATIONS[self.weights.architecture["activation_fn"]]
-        hidden = self.graph(activation, *self.linear(x, [f"{layer}.fc1"]))
-        return self.linear(hidden, [f"{layer}.fc2"], is_signed=activation != "Relu")[0]
+        hidden = self.graph(activation, self.updated(x, f"{layer}.fc1", is_signed=True))
+        return self.updated(hidden, f"{layer}.fc2", is_signed=activation != "Relu")
+
+    def updated(self, x: Value, name: str, is_signed: bool) -> Value:
+        """A linear layer, with its low-rank update if the model is retrofitted."""
+        graph, arrays, (y,) = self.graph, self.weights.arrays, self.linear(x, [name], is_signed)
+        if f"{name}.update.up" not in arrays:
+            return y
+        down, gate, shift, up = (arrays[f"{name}.update.{part}"] for part in ("down", "gate", "shift", "up"))
+        low = graph("Mul", graph("MatMul", x, down.T), graph("MatMul", "request", gate))
+        return graph("Add", y, graph("MatMul", graph("Add", low, graph("MatMul", "request", shift)), up.T))
 
     def norm(self, x: Value, name: str) -> Value:
         arrays = self.weights.arrays
@@ -116,6 +125,8 @@ def step_session(weights: Weights, is_quantised: bool) -> InferenceSession:
     graph, width = side.graph, weights.dim // side.heads
     ancestors, spread, collect = (graph.input(name, "int64") for name in ("ancestors", "spread", "collect"))
     mask = graph.input("mask")
+    if weights.has_updates:
+        graph.input("request")
     new: list[Value] = []
     past, memory = (
         iter([graph.input(f"{x}{i}") for i in range(2 * len(weights.layers("decoder")))])

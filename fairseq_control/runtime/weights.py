@@ -13,7 +13,7 @@ from fairseq_control.dials import Dials
 MAX_POSITIONS = 1024  # unless the model says otherwise, as in fairseq
 ACTIVATIONS = {"relu": "Relu", "gelu": "Gelu"}
 KNOWN_WEIGHTS = re.compile(
-    r"encoder\.control\..*|decoder\.(output_projection|embed_tokens\.words)\.weight"
+    r"encoder\.control\..*|decoder\.(output_projection|embed_tokens\.words)\.weight|.*\.update\.\w+"
     r"|(en|de)coder\.(embed_tokens|embed_positions|layernorm_embedding|layer_norm|layers\.\d+\."
     r"((self|encoder)_attn(\.(q|k|v|out)_proj|_layer_norm)|fc[12]|final_layer_norm))\.(weight|bias)"
 )
@@ -32,6 +32,7 @@ class Weights:
         names = [name for name in arrays if name.startswith("decoder.embed_tokens.")]
         self.target_words = arrays[names[0]] if names else self.source_words
         self.output = arrays.get("decoder.output_projection.weight", self.target_words)
+        self.has_updates = "rank" in architecture
         self.dim = self.source_words.shape[1]
         self.scale = np.float32(1 if architecture["no_scale_embedding"] else math.sqrt(self.dim))
         self.source_positions, self.target_positions = map(self._positions, ("encoder", "decoder"))
@@ -49,6 +50,10 @@ class Weights:
         """Once the graphs have their copies. Control still needs cross-attention's keys and values."""
         for name in [x for x in self.arrays if not re.search(r"encoder_attn\.[kv]_proj", x)]:
             del self.arrays[name]
+
+    def asked(self, controls: np.ndarray) -> np.ndarray:
+        """The request's weights: [batch, vectors]."""
+        return weight_table(self.dials, self.architecture["vector_form"], controls).astype("f")
 
     def slot_embeddings(self, controls: np.ndarray) -> np.ndarray:
         """[batch, slots, dim], not yet scaled."""
@@ -79,8 +84,9 @@ class Weights:
         )
 
     def _weighted(self, vectors: np.ndarray, controls: np.ndarray) -> np.ndarray:
-        weights = weight_table(self.dials, self.architecture["vector_form"], controls)
-        return np.einsum("bv,v...->b...", self.architecture["vector_lr_scale"] * weights.astype("f"), vectors)
+        return np.einsum(
+            "bv,v...->b...", self.architecture["vector_lr_scale"] * self.asked(controls), vectors
+        )
 
     def _positions(self, side: str) -> np.ndarray:
         """A row for each position that the side takes. fairseq counts them from the padding index on."""
