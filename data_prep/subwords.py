@@ -46,7 +46,7 @@ class Subwords:
         self.symbols = [*SPECIALS, *ordinary]
         self._index = index = {piece: i for i, piece in enumerate(ordinary, start=len(SPECIALS))}
         self._index_of_id = [index.get(piece, UNK) for piece in pieces]
-        known = frozenset(" " + WORD_START).union(piece for piece in ordinary if len(piece) == 1)
+        known = frozenset(" " + WORD_START).union(*ordinary)
         self.characters = known.union(x for x in COMPATIBLE if known.issuperset(processor.normalize(x)))
 
     @classmethod

@@ -11,7 +11,7 @@ from helpers import ROOT, control, fairseq, hypotheses, read, run, train
 from fairseq_control import Translator
 from fairseq_control.backends import load_backend
 from fairseq_control.controls import controls_from_values
-from fairseq_control.decoding import torch_backend
+from fairseq_control.decoding import torch_offers
 from fairseq_control.decoding.beam import Step
 from fairseq_control.decoding.options import SearchOptions, Stops
 from fairseq_control.decoding.torch_backend import TorchBackend
@@ -93,7 +93,7 @@ def test_the_best_words_are_found_through_their_blocks():
     scores, graph = np.random.default_rng(0).normal(size=(5, 8000)).astype("f"), Graph()
     session = graph.session(transformer._top(graph, graph.input("x"), 8000, graph.input("count", "int64")))
     onnx = session.run(None, {"x": scores, "count": np.array([102])})
-    for best, words in (onnx, torch_backend._top(torch.from_numpy(scores), 102)):
+    for best, words in (onnx, torch_offers._top(torch.from_numpy(scores), 102)):
         np.testing.assert_array_equal(words, np.argsort(-scores)[:, :102])
         np.testing.assert_array_equal(best, -np.sort(-scores)[:, :102])
 

@@ -29,30 +29,9 @@ def folder(toy_corpus, toy_data, tmp_path_factory):
         write(folder / name, map(" ".join, pieces.encode(read(toy_corpus / name), out_type=str)))
     splits = [x for split in ("train", "valid", "test") for x in (f"--{split}pref", folder / split)]
     fairseq("preprocess", "-s", "en", "-t", "de", *splits, "--destdir", folder / "bin")
-    fairseq(
-        *(
-            "train",
-            folder / "bin",
-            "--arch",
-            "transformer",
-            *TINY,
-            "--save-dir",
-            folder,
-            "--max-tokens",
-            1024,
-        ),
-        *(
-            "--optimizer",
-            "adam",
-            "--lr",
-            3e-3,
-            "--max-update",
-            200,
-            "--disable-validation",
-            "--no-epoch-checkpoints",
-        ),
-        *("--no-progress-bar", "--encoder-normalize-before", "--decoder-normalize-before"),
-    )
+    flags = """--arch transformer --encoder-normalize-before --decoder-normalize-before --optimizer adam
+        --lr 3e-3 --max-tokens 1024 --max-update 200 --disable-validation --no-epoch-checkpoints"""
+    fairseq("train", folder / "bin", *flags.split(), *TINY, "--save-dir", folder)
     shutil.copy(toy_data / "sentencepiece.model", folder / "bin/spm.model")
     splits = ["--train", toy_corpus / "train", "--valid", toy_corpus / "valid", "--workers", 1]
     base = folder / "checkpoint_last.pt"

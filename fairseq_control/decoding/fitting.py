@@ -47,6 +47,7 @@ REWARD = 0.3  # for each character, against the probability's taste for saying l
 MOST_SURPRISE = 4.5  # of a sentence's last subword and EOS, as a negative log-probability
 # Shorter than this share of the free translation, or longer than its inverse, a sentence says something else.
 LEAST_SHARE = 0.5
+SUSPECT_PERCENTILE = 95  # of the training lengths: a longer free translation may be made up
 MOST_TOTALS = 200  # kept while combining the sentences of a paragraph
 
 Option = tuple[float, Candidate]  # after its cost: how unlikely it is when no length is asked for
@@ -129,7 +130,8 @@ class Fitter:
             drafts = [
                 draft
                 for draft in drafts
-                if draft.source and (draft.candidates[0].is_cut or _ratio(draft, dial) > dial.high)
+                if draft.source
+                and (draft.candidates[0].is_cut or _ratio(draft, dial) > dial.percentiles[SUSPECT_PERCENTILE])
             ]
             requests = [draft.request | {dial.name: Setting(dial.median)} for draft in drafts]
             for draft, found in zip(
