@@ -53,6 +53,10 @@ class Attribute:
     def high(self) -> float:
         return self.percentiles[-1]
 
+    def shown(self, value: float) -> str:
+        """Three digits would not tell a user's numbers apart, if they are years."""
+        return f"{value:.{6 if self.is_own else 3}g}"
+
     def check_learnable(self) -> None:
         for level, count in self.level_counts.items():
             if 0 < count < LEAST_EXAMPLES:

@@ -20,6 +20,8 @@ def new_folder(path: Path) -> Iterator[Path]:
     """Yield a scratch folder that becomes `path` if the block succeeds. Never overwrites."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} already exists; remove it or choose another --out")
+    if os.path.ismount(path):  # nothing can be renamed to it
+        raise InputError(f"{path} is a mount point; give --out a new folder inside it")
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     prefix = f".{path.name}.partial-"

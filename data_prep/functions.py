@@ -54,7 +54,7 @@ def _imported(path: str) -> Function:
     except Exception as error:
         raise InputError(f"cannot import the annotator {path} as MODULE:FUNCTION: {error!r}") from error
     finally:
-        sys.path.pop()
+        sys.path.remove("")
     if not callable(function):
         raise InputError(f"the annotator {path} is no function; write MODULE:FUNCTION")
     return function

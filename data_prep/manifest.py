@@ -1,6 +1,6 @@
 """The versioned description of a data folder, and access to its annotations."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,7 @@ REWRITES = TRANSFER + "train"
 class Split:
     sentences: int
     checksums: dict[str, str]  # of the token files and the annotations that describe them
-    corpora: list[int] = field(default_factory=list)  # the sentences of each, in order
+    corpora: list[int]  # the sentences of each, in order
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The values that users give to `prepare`: from label files, a label for a whole corpus, or a function."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,8 @@ class OwnValues:
 
     def __init__(self, settings: PrepareSettings) -> None:
         self.settings, self.functions = settings, load_functions(settings.annotators)
-        self.endings = {name.lower(): name for name in settings.label_files}
+        if upper := [name for name in settings.label_files if name != name.lower()]:
+            raise InputError(f"--label-files {upper[0]}: write the name and the files' ending in lower case")
         self.of_corpus: dict[tuple[Path, str], str] = {}
         for prefix, text in settings.corpus_labels:
             name, _, label = map(str.strip, text.partition("="))
@@ -34,7 +35,10 @@ class OwnValues:
 
         taken = (*OPTIONS, *(name for name in BUILT_IN if name != "politeness"))
         taken += (settings.style_name.lower(),) if settings.style_train else ()
-        given: dict[str, Mapping] = {"--label-files": self.endings, "--annotator": self.functions}
+        given: dict[str, Iterable[str]] = {
+            "--label-files": settings.label_files,
+            "--annotator": self.functions,
+        }
         names = [checked_name(flag, name, taken) for flag, own in given.items() for name in own]
         names += [checked_name("--label", name, taken) for _, name in self.of_corpus]
         # Labels correct the built-in annotator, and share its levels. A function replaces it.
@@ -53,7 +57,7 @@ class OwnValues:
 
     def read(self, corpora: Mapping[str, Corpus]) -> dict[str, dict[str, np.ndarray]]:
         """By split and attribute, a value for each line."""
-        for ending in self.endings.values():
+        for ending in self.settings.label_files:
             if not any(has_corpus_file(prefix, ending) for prefix in self.settings.train):
                 raise InputError(f"--label-files {ending}: there is no {self.settings.train[0]}.{ending}")
         found: dict[str, dict[str, np.ndarray]] = {}
@@ -74,8 +78,8 @@ class OwnValues:
         elif name in self.functions:
             pairs = progress(read_pairs(part.source, part.target), f"annotating {name}", lines)
             values = reader.read(applied(name, self.functions[name], pairs), f"{name} of {part.target}")
-        if name in self.endings and has_corpus_file(prefix, self.endings[name]):
-            file = corpus_file(prefix, self.endings[name])
+        if name in self.settings.label_files and has_corpus_file(prefix, name):
+            file = corpus_file(prefix, name)
             values = overlaid(reader.read(read_labels(file, lines, part.target), str(file)), values)
         return values
 

@@ -46,6 +46,9 @@ class EncodedSplit:
 
 def prepare(settings: PrepareSettings, vocabulary: Vocabulary | None = None) -> Manifest:
     """`vocabulary` is that of a pretrained model."""
+    for name in ("vocab_size", "subword_type", "character_coverage", "separate_vocabularies"):
+        if vocabulary and getattr(settings, name) != getattr(PrepareSettings, name):
+            raise InputError(f"--{name.replace('_', '-')} would do nothing: --pretrained brings its subwords")
     own = OwnValues(settings)
     names = _checked_attributes(settings, own)
     langs = [settings.source_lang, settings.target_lang]

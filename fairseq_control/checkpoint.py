@@ -65,10 +65,14 @@ def read_checkpoint(path: Path, for_fairseq: bool = False) -> dict[str, Any]:
     return state if state.get("cfg") else state | {"cfg": dict.fromkeys(("model", "task"), state["args"])}
 
 
+def task_settings(state: dict[str, Any]) -> dict[str, Any]:
+    task = state["cfg"].get("task") or {}
+    return vars(task) if isinstance(task, Namespace) else task
+
+
 def training_data(state: dict[str, Any]) -> Path:
     """Where the data of a plain checkpoint was."""
-    task = state["cfg"]["task"]
-    return Path(str((vars(task) if isinstance(task, Namespace) else task).get("data")))
+    return Path(str(task_settings(state).get("data")))
 
 
 def transformer_arguments(state: dict[str, Any], path: Path) -> Namespace:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from data_prep.attribute import RATIOS, Attribute
+from data_prep.errors import InputError
 from fairseq_control.dials import Dials, bucket_edges, bucket_of
 
 MONOTONICITY_SHIFT = 0.1  # in the paper's form, keeps δ = 0 apart from neutral
@@ -50,7 +51,7 @@ def vector_weights(dials: Dials, form: str, controls: np.ndarray) -> list[np.nda
         value, strength = np.split(controls[:, column], 2, axis=1)
         if dials.is_discrete(attribute):
             weights = (value == list(attribute.levels.values())) * strength
-        elif attribute.levels or form == "paper":
+        elif attribute.levels or (form == "paper" and not attribute.is_own):
             weights = value + (MONOTONICITY_SHIFT if attribute.name == "monotonicity" else 0)
         else:
             # One vector says that there is a request, so that the other is free to say how much.
@@ -59,9 +60,18 @@ def vector_weights(dials: Dials, form: str, controls: np.ndarray) -> list[np.nda
     return found
 
 
+def vector_counts(dials: Dials, form: str) -> list[int]:
+    return [x.shape[1] for x in vector_weights(dials, form, np.ones((0, len(dials.attributes), 2)))]
+
+
 def weight_table(dials: Dials, form: str, controls: np.ndarray) -> np.ndarray:
-    """The same for all attributes side by side."""
+    """The weights of all attributes side by side."""
     return np.hstack(vector_weights(dials, form, controls))
+
+
+def check_finetune_layers(wanted: int, decoder_layers: int) -> None:
+    if not 0 <= wanted <= decoder_layers:
+        raise InputError(f"--finetune-layers must be from 0 to the decoder's {decoder_layers}")
 
 
 def controlled_layers(decoder_layers: int, control_layers: int | None) -> range:

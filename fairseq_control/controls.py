@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from data_prep.attribute import NEUTRAL, ORACLE, Attribute
-from fairseq_control.dials import Dials, bucket_edges, bucket_of
+from fairseq_control.dials import Dials, bucket_of, bucket_values
 from fairseq_control.request import Request
 
 # Gives an attribute's value for each sentence of the batch, by the attribute's name.
@@ -58,6 +58,5 @@ def resolve(
 
 def _shifted(attribute: Attribute, value: float, shift: int) -> float:
     """A value in the bucket `shift` places from that of `value`, or in the outermost one."""
-    edges = bucket_edges(attribute)
-    members = np.append(edges, edges[-1] + 1)
-    return members[np.clip(bucket_of(attribute, np.array(value)) + shift, 0, len(edges))]
+    members = bucket_values(attribute)
+    return members[np.clip(bucket_of(attribute, np.array(value)) + shift, 0, len(members) - 1)]

@@ -69,7 +69,15 @@ def bucket_edges(attribute: Attribute) -> np.ndarray:
     if attribute.levels:
         return np.sort(list(attribute.levels.values()))[:-1]
     count = BUCKETS.get(attribute.name, BUCKETS["length"])
-    return np.unique([attribute.percentiles[round(100 * k / count)] for k in range(1, count)])
+    edges = np.unique([attribute.percentiles[round(100 * k / count)] for k in range(1, count)])
+    below = [value for value in attribute.percentiles if value < attribute.high]
+    return np.array(below[-1:]) if below and edges[0] == attribute.high else edges  # or all would share one
+
+
+def bucket_values(attribute: Attribute) -> np.ndarray:
+    """A number in each bucket."""
+    edges = bucket_edges(attribute)
+    return np.append(edges, edges[-1] + 1)
 
 
 def bucket_of(attribute: Attribute, values: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from fairseq_control.control_inputs import weight_table
+from fairseq_control.control_inputs import vector_counts, weight_table
 from fairseq_control.dials import Dials
 
 FORM = "standardised"  # of the request's weights
@@ -75,5 +75,5 @@ class LowRank(nn.Module):
 
 
 def low_ranks(layers: Sequence[nn.Linear], rank: int, dials: Dials, is_time_first: bool) -> list[LowRank]:
-    vectors = weight_table(dials, FORM, np.ones((0, len(dials.attributes), 2))).shape[1]
+    vectors = sum(vector_counts(dials, FORM))
     return [LowRank(layer, rank, vectors, is_time_first) for layer in layers]

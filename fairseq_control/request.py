@@ -68,7 +68,9 @@ class RequestParser:
             value = wanted.get(attribute.name, NEUTRAL if attribute.is_style else wanted.get("", NEUTRAL))
             if value != NEUTRAL:
                 request[attribute.name] = self._setting(attribute, value)
-            if value.startswith(NEUTRAL) and not (self.dials.has_neutral or attribute.is_style):
+            if value.partition(":")[0].strip() == NEUTRAL and not (
+                self.dials.has_neutral or attribute.is_style
+            ):
                 raise InputError(
                     f"plain tags have no neutral mode: give {attribute.name} a value, or use oracle"
                 )
@@ -143,11 +145,11 @@ class RequestParser:
                     f"{asked}: trained at strength 1, the model accepts 0 to {MAX_STRENGTH:g}; " + LIFT_HINT
                 )
             return
-        low, high = accepted(attribute)
+        (low, high), shown = accepted(attribute), attribute.shown
         if not low <= value <= high:
             raise InputError(
-                f"{asked} is far outside the training range, {attribute.low:.3g} to {attribute.high:.3g} "
-                f"(accepted: {low:.3g} to {high:.3g}); {LIFT_HINT}"
+                f"{asked} is far outside the training range, {shown(attribute.low)} to "
+                f"{shown(attribute.high)} (accepted: {shown(low)} to {shown(high)}); {LIFT_HINT}"
             )
 
 

@@ -10,9 +10,12 @@ from helpers import PLUGIN, control, fairseq, generate, read, train, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from data_prep.annotation import describe
+from data_prep.attribute import OWN
 from data_prep.labels import LabelReader, as_label
 from data_prep.manifest import Manifest, open_annotations
 from fairseq_control import InputError, Translator
+from fairseq_control.dials import bucket_of
 
 GENITIVE = "type=test_own_attributes:genitive"
 
@@ -232,3 +235,8 @@ def test_values_do_not_depend_on_the_order_case_or_space(labels, rng):
         return {as_label(x): value for x, value in zip(labels, values, strict=True) if not math.isnan(value)}
 
     assert numbered(labels) == numbered([f" {x.swapcase()}" for x in rng.sample(labels, len(labels))])
+
+
+def test_a_number_that_is_mostly_the_same_still_has_two_tags():
+    attribute = describe("flag", np.array([0] * 10 + [1] * 90, np.float32), {}, rules=OWN)
+    assert bucket_of(attribute, np.array([0, 1])).tolist() == [0, 1]

@@ -145,3 +145,9 @@ def test_examples_fill_the_budget_and_always_ask_for_something(toy_data, seed):
     batches = list(examples.batches(rows, values, 200))
     assert sum(len(x) + 1 for batch in batches for x in batch.targets) == pytest.approx(tokens, rel=0.05)
     assert not np.isnan(values).all(1).any() and np.isnan(values).any(0).all()
+
+
+def test_the_other_direction_is_refused(folder, toy_corpus, tmp_path):
+    flags = ["--train", toy_corpus / "valid", "--valid", toy_corpus / "valid", "--out", tmp_path / "data"]
+    with pytest.raises(SystemExit, match="translates en to de, not de to en"):
+        control("prepare", "-s", "de", "-t", "en", "--pretrained", folder / "checkpoint_last.pt", *flags)

@@ -14,9 +14,11 @@ from hypothesis import strategies as st
 
 from fairseq_control import InputError, TranslationWarning, Translator
 from fairseq_control.decoding.beam import is_stopped
-from fairseq_control.decoding.fitting import Fitter, is_faithful
+from fairseq_control.decoding.fitting import Fitter
 from fairseq_control.decoding.options import Stops
 from fairseq_control.evaluation.compliance import complies
+from fairseq_control.text.facts import facts_of
+from fairseq_control.text.faithful import is_faithful
 from fairseq_control.text.marks import put_marks, take_marks
 from fairseq_control.text.sentences import split_sentences
 
@@ -148,7 +150,8 @@ def test_isometric_output(translator, sources):
     ],
 )
 def test_what_counts_as_faithful(text, expected):
-    assert is_faithful(text, "Ich habe leider keine drei Hunde.", "de") == expected
+    unseen = facts_of("en", "Sadly, a trio of dogs is lacking.")  # the patterns find nothing in it
+    assert is_faithful(text, "Ich habe leider keine drei Hunde.", "de", unseen) == expected
 
 
 def test_what_cannot_fit_or_end_is_reported(translator, toy_model, sources, tmp_path, capsys):

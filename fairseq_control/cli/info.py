@@ -26,12 +26,13 @@ def run(args: argparse.Namespace) -> None:
     print(f"{config.source_lang} to {config.target_lang}: {config.kind}, {method}")
     if config.base:
         print(f"  retrofitted to {config.base.name}", *filter(None, [config.base.revision]))
-    for name, found in attributes.items():
+    for attribute, (name, found) in zip(dials.attributes, attributes.items(), strict=True):
         levels = ", ".join(
             f"{level} ({count:,} sentences)" for level, count in found.pop("levels", {}).items()
         )
         ranges = [
-            f"{key} " + " to ".join(f"{x:.3g}" for x in (value if isinstance(value, tuple) else [value]))
+            f"{key} "
+            + " to ".join(attribute.shown(x) for x in (value if isinstance(value, tuple) else [value]))
             for key, value in found.items()
         ]
         print(f"  {name}: " + "; ".join(filter(None, [levels, *ranges])))

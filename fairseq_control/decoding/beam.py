@@ -6,6 +6,7 @@ other, and a sentence has only as many as are worth going on with.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -99,6 +100,10 @@ class Backend(ABC):
     @abstractmethod
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
         """The sources have no EOS."""
+
+    def in_parallel(self) -> AbstractContextManager[None]:
+        """Holds while several workers run."""
+        return nullcontext()
 
 
 def padded(sources: Sequence[Sequence[int]]) -> np.ndarray:

@@ -5,11 +5,9 @@ what can still fit. The model then judges the results with no length asked for. 
 or has lost a fact of the free translation, is set aside.
 """
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +20,7 @@ from fairseq_control.decoding.passage import Passage, Translation
 from fairseq_control.request import Request, Setting, accepted
 from fairseq_control.text.budget import Budget
 from fairseq_control.text.facts import facts_of
+from fairseq_control.text.faithful import LEAST_SHARE, Facts, is_faithful, keeps_facts
 
 
 class Round(NamedTuple):
@@ -45,8 +44,6 @@ ROUNDS = [
 LAST_ROUNDS = [Round(1, 8, 4, share=share) for share in (0.55, 0.8)]
 REWARD = 0.3  # for each character, against the probability's taste for saying less
 MOST_SURPRISE = 4.5  # of a sentence's last subword and EOS, as a negative log-probability
-# Shorter than this share of the free translation, or longer than its inverse, a sentence says something else.
-LEAST_SHARE = 0.5
 SUSPECT_PERCENTILE = 95  # of the training lengths: a longer free translation may be made up
 MOST_TOTALS = 200  # kept while combining the sentences of a paragraph
 
@@ -126,18 +123,14 @@ class Fitter:
 
     def _replace_runaways(self, drafts: list[Draft], options: SearchOptions) -> None:
         """Rephrasings are held against the free translation, which is no use if that ran on."""
-        if dial := self._dial:
-            drafts = [
-                draft
-                for draft in drafts
-                if draft.source
-                and (draft.candidates[0].is_cut or _ratio(draft, dial) > dial.percentiles[SUSPECT_PERCENTILE])
-            ]
-            requests = [draft.request | {dial.name: Setting(dial.median)} for draft in drafts]
-            for draft, found in zip(
-                drafts, self.drafter.redraft(drafts, requests, options, None), strict=True
-            ):
-                draft.candidates = found or draft.candidates
+        if not (dial := self._dial):
+            return
+        drafts = [draft for draft in drafts if draft.source and _may_have_run_on(draft, dial)]
+        requests = [_with_length(draft.request, dial, dial.median) for draft in drafts]
+        for draft, found in zip(drafts, self.drafter.redraft(drafts, requests, options, None), strict=True):
+            free, source = draft.candidates[0], self._facts(draft)
+            kept = [x for x in found if free.is_cut or keeps_facts(x.text, free.text, self.lang, source)]
+            draft.candidates = list(filter(_is_whole, kept)) or draft.candidates
 
     def _round(self, misfits: list[Misfit], effort: Round, options: SearchOptions) -> None:
         for counts_spaces in {misfit.budget.counts_spaces for misfit in misfits}:
@@ -158,11 +151,11 @@ class Fitter:
                 ]
 
     def _stands_for(self, candidate: Candidate, draft: Draft) -> bool:
-        """Under a short length, a model may end too soon. Without one, that ending surprises it."""
-        if candidate.is_cut or candidate.log_probs[-2:].sum() <= -MOST_SURPRISE:
-            return False
-        source = facts_of(self.source_lang, draft.disguise.undo(draft.disguise.text) or "")
-        return is_faithful(candidate.text, draft.candidates[0].text, self.lang, source)
+        free = draft.candidates[0].text
+        return _is_whole(candidate) and is_faithful(candidate.text, free, self.lang, self._facts(draft))
+
+    def _facts(self, draft: Draft) -> Facts:
+        return facts_of(self.source_lang, draft.disguise.undo(draft.disguise.text) or "")
 
     def _request(self, misfit: Misfit, draft: Draft, overshoot: float, least: float) -> Request:
         if not (dial := self._dial):
@@ -170,8 +163,7 @@ class Fitter:
         budget, size = misfit.budget, max(1, misfit.free_size)
         factor = np.clip(size, budget.low - misfit.between, budget.high - misfit.between) / size
         factor = np.clip(factor / overshoot if factor < 1 else factor * overshoot, least, 1 / least)
-        others = {name: setting for name, setting in draft.request.items() if name not in RATIOS}
-        return others | {dial.name: Setting(float(np.clip(factor * _ratio(draft, dial), *accepted(dial))))}
+        return _with_length(draft.request, dial, np.clip(factor * _ratio(draft, dial), *accepted(dial)))
 
     @cached_property
     def _dial(self) -> Attribute | None:
@@ -188,6 +180,20 @@ class Fitter:
         }
 
 
+def _is_whole(candidate: Candidate) -> bool:
+    """Under a short length, a model may end too soon. Without one, that ending surprises it."""
+    return not candidate.is_cut and bool(candidate.log_probs[-2:].sum() > -MOST_SURPRISE)
+
+
+def _may_have_run_on(draft: Draft, dial: Attribute) -> bool:
+    is_long = _ratio(draft, dial) > dial.percentiles[SUSPECT_PERCENTILE]
+    return draft.candidates[0].is_cut or (is_long and not draft.request.keys() & RATIOS)
+
+
+def _with_length(request: Request, dial: Attribute, value: float) -> Request:
+    return {name: x for name, x in request.items() if name not in RATIOS} | {dial.name: Setting(float(value))}
+
+
 def _ratio(draft: Draft, dial: Attribute) -> float:
     free = draft.candidates[0]
     return (
@@ -199,27 +205,3 @@ def _ratio(draft: Draft, dial: Attribute) -> float:
 
 def _option(candidate: Candidate) -> Option:
     return -float(candidate.log_probs.sum()) - REWARD * len(candidate.text), candidate
-
-
-def is_faithful(
-    text: str, free: str, lang: str, source: Mapping[str, set[str]] = MappingProxyType({})
-) -> bool:
-    """Whether a rephrasing can stand for the free translation. Its facts may also be the `source`'s."""
-    if not LEAST_SHARE <= len(text) / max(len(free), 1) <= 1 / LEAST_SHARE:
-        return False
-    words, free_words = (re.findall(r"\w+", x.lower()) for x in (text, free))
-    is_cut = len(words) < len(free_words) and words == free_words[: len(words)]
-    if is_cut or _ending(text) != _ending(free) or _stutters(words) > _stutters(free_words):
-        return False
-    facts, free_facts = facts_of(lang, text), facts_of(lang, free)
-    return all(facts[kind] in (free_facts[kind], source.get(kind)) for kind in ("numbers", "negation"))
-
-
-def _ending(text: str) -> str:
-    """A question, a statement or neither."""
-    marks = re.findall(r"\W*\Z", text[-20:])[0]
-    return "?" if re.search("[?？]", marks) else "." if re.search("[.!…。！]", marks) else ""
-
-
-def _stutters(words: list[str]) -> int:
-    return sum(map(str.__eq__, words, words[1:]))

@@ -64,7 +64,7 @@ class Searcher:
         if min(len(batches), self.backend.workers) <= 1:
             list(map(translate, batches))
         else:
-            with ThreadPoolExecutor(self.backend.workers) as pool:
+            with self.backend.in_parallel(), ThreadPoolExecutor(self.backend.workers) as pool:
                 list(pool.map(translate, batches))
         return [[result[row] for row in originals] for result in results]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from data_prep import politeness
-from data_prep.annotation import Annotator
+from data_prep.annotation import Annotator, politeness_values
 from fairseq_control.evaluation import monotonicity
 from fairseq_control.evaluation.bootstrap import Scores
 from fairseq_control.evaluation.corpus import Corpus
@@ -57,7 +57,7 @@ class Judge:
 
     def labels(self, lines: Lines, rows: Rows) -> list[str]:
         def measure(rows: Rows, texts: list[str]) -> np.ndarray:
-            return self.annotator.values("politeness", self._pairs(rows, texts))
+            return politeness_values(self.lang, self.annotator.rules, self._pairs(rows, texts))
 
         level_of = {value: level for level, value in self.levels.items()}
         return [level_of[value] for value in self._measure("politeness", measure, lines, rows).tolist()]

@@ -36,7 +36,7 @@ def style_setting(level: str) -> str:
 
 def values_to_try(attribute: Attribute) -> dict[str, float]:
     """By setting: each level, or a low, a middle and a high number."""
-    numbers = {f"{x:.3g}": x for x in (attribute.percentiles[p] for p in (5, 50, 95))}
+    numbers = {attribute.shown(x): x for x in (attribute.percentiles[p] for p in (5, 50, 95))}
     return {f"{attribute.name}={text}": value for text, value in (attribute.levels or numbers).items()}
 
 

@@ -12,7 +12,7 @@ from data_prep.errors import InputError
 from data_prep.text import chunked
 from fairseq_control.controls import resolve
 from fairseq_control.decoding.options import SearchOptions
-from fairseq_control.dials import Dials, bucket_edges, bucket_of
+from fairseq_control.dials import Dials, bucket_of, bucket_values
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.judge import Lines, Rows
 from fairseq_control.evaluation.plan import DEFAULT, STYLE
@@ -92,11 +92,11 @@ def _inputs(translator: Translator, corpus: Corpus, plan: Mapping[str, Rows]) ->
 def _round_to_buckets(dials: Dials, controls: np.ndarray) -> None:
     """A tag model cannot tell the values of one bucket apart, so one stands for all."""
     for column, attribute in enumerate(dials.attributes if dials.uses_tags else []):
-        if attribute.is_style:
+        if attribute.levels:
             continue
-        values, edges = controls[:, column, 0], bucket_edges(attribute)
+        values = controls[:, column, 0]
         known = ~np.isnan(values)
-        values[known] = np.append(edges, edges[-1] + 1)[bucket_of(attribute, values[known])]
+        values[known] = bucket_values(attribute)[bucket_of(attribute, values[known])]
 
 
 def _no_second_pass(controls: np.ndarray) -> np.ndarray:

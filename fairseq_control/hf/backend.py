@@ -4,7 +4,8 @@ Neutral and exact output come from its own `generate`. Where a search is pruned 
 steps through the same modules.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from itertools import takewhile
 from typing import Any, cast
@@ -14,7 +15,7 @@ import torch
 from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutput
 
-from data_prep.hardware import keep_freed_memory
+from data_prep.hardware import cores, keep_freed_memory
 from data_prep.subwords import EOS
 from data_prep.text import chunked
 from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, Offers, Step
@@ -35,6 +36,9 @@ class HfBackend(Backend):
         is_gpu = model.base.device.type == "cuda"
         self.batch_size, self.workers = (1024, 1) if is_gpu else (96, workers)
         keep_freed_memory()
+        if workers != cores():
+            torch.set_num_threads(workers)
+        self._threads = torch.get_num_threads()
 
     @classmethod
     def load(cls, stored: StoredModel, device: str, workers: int) -> "HfBackend":
@@ -52,6 +56,15 @@ class HfBackend(Backend):
 
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
         return HfBatch(self.model, sources)
+
+    @contextmanager
+    def in_parallel(self) -> Iterator[None]:
+        """Or each worker would start a thread for each core."""
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(self._threads)
 
 
 class HfBatch(Batch):

@@ -1,6 +1,7 @@
 """Finding a model's files: in a folder, or on the Hub. No code is fetched or run."""
 
 import json
+import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -55,7 +56,8 @@ class Files:
             if self.revision:
                 _download(self.name, self.revision, (pattern,))
             if weights := sorted(self.folder.glob(pattern)):
-                return Pin.of(self.name, self.revision, [self.folder / "config.json", *weights])
+                settings = sorted(file for pattern in SETTINGS for file in self.folder.glob(pattern))
+                return Pin.of(self.name, self.revision, [*settings, *weights])
         raise InputError(f"{self.name} has no weights: neither {' nor '.join(WEIGHTS)}")
 
     @property
@@ -70,6 +72,10 @@ class Files:
             yield
         except InputError:
             raise
+        except (pickle.UnpicklingError, EOFError):
+            raise InputError(
+                f"the weights of {self.name} are cut short, or hold objects unsafe to load"
+            ) from None
         except Exception as error:
             raise InputError(f"cannot load the model {self.name}: {_first_line(error)}") from error
 

@@ -3,11 +3,10 @@
 import math
 from argparse import Namespace
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from fairseq_control.control_inputs import controlled_layers, slots_of, vector_weights, weight_table
+from fairseq_control.control_inputs import controlled_layers, slots_of, vector_counts, weight_table
 from fairseq_control.dials import Dials
 from fairseq_control.methods.base import ControlMethod
 
@@ -22,11 +21,10 @@ class WeightedVectors(ControlMethod):
         # Under Adam, storing V / s makes V learn s times as fast as the rest.
         self.scale = args.vector_lr_scale
         self.slots = slots_of(dials)
-        weights = vector_weights(dials, self.form, np.ones((0, len(dials.attributes), 2)))
         self.vectors = nn.ParameterDict(
             {
-                attribute.key: torch.zeros(own.shape[1], count, args.encoder_embed_dim)
-                for attribute, own in zip(dials.attributes, weights, strict=True)
+                attribute.key: torch.zeros(own, count, args.encoder_embed_dim)
+                for attribute, own in zip(dials.attributes, vector_counts(dials, self.form), strict=True)
             }
         )
 

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from data_prep.errors import InputError
 from fairseq_control.checkpoint import Provenance, read_checkpoint, training_data, transformer_arguments
+from fairseq_control.control_inputs import check_finetune_layers
 from fairseq_control.low_rank import low_ranks
 from fairseq_control.models.options import architecture_of, refuse_dials
 
@@ -42,8 +43,7 @@ def adopt_shape(args: Namespace, task: Any) -> dict[str, Tensor] | None:
     vars(args).update(architecture_of(plain))
     if args.finetune_layers is None:
         args.finetune_layers = min(DEFAULT_LAYERS, args.decoder_layers)
-    if not 0 <= args.finetune_layers <= args.decoder_layers:
-        raise InputError(f"--finetune-layers must be from 0 to the decoder's {args.decoder_layers}")
+    check_finetune_layers(args.finetune_layers, args.decoder_layers)
     if args.control_layers is None:
         # Vectors in a frozen layer would pull the backward pass through it.
         args.control_layers = args.finetune_layers or None

@@ -39,8 +39,3 @@ def checked_rank(wanted: int | None, model: nn.Module, layers: Sequence[nn.Linea
         100 * sum(sum(x.weight.shape) for x in layers)
     )
     return wanted or min(max(affordable, LEAST_RANK), MOST_RANK)
-
-
-def check_layers(wanted: int, layers: int) -> None:
-    if not 0 <= wanted <= layers:
-        raise InputError(f"--finetune-layers must be from 0 to the decoder's {layers}")

@@ -36,7 +36,7 @@ class Examples:
         self.sources, self.targets = (TokenReader(data / f"{split}.{'-'.join(langs)}.{x}") for x in langs)
         names = [attribute.name for attribute in manifest.attributes]
         self.dials, self.values = dials, open_annotations(data, split)[:, list(map(names.index, dials.names))]
-        self.corpora = manifest.splits[split].corpora or [len(self.values)]
+        self.corpora = manifest.splits[split].corpora
         self.is_usable = ~np.isnan(self.values).all(1)
         for side, limit in zip((self.sources, self.targets), limits, strict=True):
             self.is_usable &= (side.sizes > 1) & (side.sizes <= limit + 1)

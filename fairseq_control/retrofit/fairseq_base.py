@@ -1,7 +1,7 @@
 """A fairseq Transformer gets vectors and low-rank updates in each decoder layer."""
 
-import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,14 @@ from torch import Tensor, nn
 from data_prep.errors import InputError
 from data_prep.subwords import EOS, PAD, SPECIALS, Subwords, Vocabulary
 from data_prep.text import read_lines
-from fairseq_control.checkpoint import Provenance, read_checkpoint, training_data, transformer_arguments
+from fairseq_control.checkpoint import (
+    Provenance,
+    read_checkpoint,
+    task_settings,
+    training_data,
+    transformer_arguments,
+)
+from fairseq_control.control_inputs import check_finetune_layers
 from fairseq_control.decoding.beam import padded
 from fairseq_control.dials import Dials
 from fairseq_control.low_rank import FORM
@@ -20,7 +27,7 @@ from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.models.options import VECTOR_LR_SCALES, architecture_of, refuse_dials
 from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze, updated_layers
 from fairseq_control.pin import Pin
-from fairseq_control.retrofit.base import Base, check_layers, checked_rank
+from fairseq_control.retrofit.base import Base, checked_rank
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.stored_model import ModelConfig
 
@@ -33,6 +40,11 @@ class FairseqBase(Base):
 
     def vocabulary(self, source_lang: str, target_lang: str, subword_models: Sequence[Path]) -> Vocabulary:
         """As in fairseq's downloads, the files may lie beside the checkpoint. Or else in its data folder."""
+        trained = [task_settings(self.state).get(f"{side}_lang") for side in ("source", "target")]
+        if target_lang == trained[0] or source_lang == trained[1]:
+            raise InputError(
+                f"{self.path} translates {trained[0]} to {trained[1]}, not {source_lang} to {target_lang}"
+            )
         if provenance := Provenance.from_state(self.state.get("task_state") or {}):
             return provenance.vocabulary
         names = [f"dict.{lang}.txt" for lang in (source_lang, target_lang)]
@@ -55,7 +67,7 @@ class FairseqBase(Base):
             if getattr(settings, name) is not None:
                 raise InputError(f"--{name.replace('_', '-')} is for Hugging Face models")
         architecture = architecture_of(self.args)
-        check_layers(settings.finetune_layers, self.args.decoder_layers)
+        check_finetune_layers(settings.finetune_layers, self.args.decoder_layers)
         architecture |= {
             "control_layers": None,
             "vector_per_layer": True,
@@ -64,7 +76,7 @@ class FairseqBase(Base):
             "finetune_layers": settings.finetune_layers,
         }
         pin = Pin.of(str(self.path.resolve()), None, [self.path])
-        config = ModelConfig(*langs, architecture, json.loads(dials.to_json()), base=pin)
+        config = ModelConfig(*langs, architecture, asdict(dials), base=pin)
         model = build_model(config, vocabulary)
         try:
             load_and_freeze(model, self.state["model"], settings.finetune_layers)

@@ -1,17 +1,19 @@
 """A Hugging Face model gets low-rank updates."""
 
-import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from torch import nn
 
-from data_prep.subwords import Vocabulary
+from data_prep.errors import InputError
+from data_prep.subwords import Subwords, Vocabulary
+from fairseq_control.control_inputs import check_finetune_layers
 from fairseq_control.dials import Dials
 from fairseq_control.hf.files import Files
 from fairseq_control.hf.model import HfModel, decoder_layers, load_base, updated_layers
 from fairseq_control.hf.tokenizer import Tokenizer
-from fairseq_control.retrofit.base import Base, check_layers, checked_rank
+from fairseq_control.retrofit.base import Base, checked_rank
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.stored_model import HUGGING_FACE, ModelConfig
 
@@ -22,15 +24,21 @@ class HfBase(Base):
         self.tokenizer = Tokenizer(self.files)
 
     def vocabulary(self, source_lang: str, target_lang: str, subword_models: Sequence[Path]) -> Vocabulary:
-        return self.tokenizer.vocabulary()
+        vocabulary = self.tokenizer.vocabulary()
+        if subword_models and Subwords.load(subword_models[0]).symbols != vocabulary.source.symbols:
+            raise InputError(
+                f"{subword_models[0]} has other subwords than the model; "
+                f"prepare with --pretrained {self.files.name} alone"
+            )
+        return vocabulary
 
     def with_dials(
         self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
     ) -> tuple[ModelConfig, nn.Module]:
         frame = self.tokenizer.frame(*langs, settings.source_tag, settings.target_tag)
         base = load_base(self.files, pin := self.files.pin())
-        check_layers(settings.finetune_layers, len(decoder_layers(base)))
+        check_finetune_layers(settings.finetune_layers, len(decoder_layers(base)))
         rank = checked_rank(settings.rank, base, updated_layers(base))
         architecture = {"frame": frame._asdict(), "rank": rank, "finetune_layers": settings.finetune_layers}
-        config = ModelConfig(*langs, architecture, json.loads(dials.to_json()), HUGGING_FACE, pin)
+        config = ModelConfig(*langs, architecture, asdict(dials), HUGGING_FACE, pin)
         return config, HfModel(base, self.tokenizer, vocabulary, dials, architecture)

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from data_prep.errors import InputError
 from data_prep.hardware import keep_freed_memory
 from data_prep.text import chunked
-from fairseq_control.control_inputs import vector_weights
+from fairseq_control.control_inputs import vector_counts
 from fairseq_control.dials import Dials
 from fairseq_control.low_rank import FORM, LowRank
 from fairseq_control.retrofit.examples import Batch, Examples
@@ -71,15 +71,13 @@ class Trainer:
     def _spread_levels(self, dials: Dials) -> None:
         """After a short training, the base model's habits still show through."""
         first = 0
-        for attribute, own in zip(
-            dials.attributes, vector_weights(dials, FORM, np.ones((0, len(dials.names), 2))), strict=True
-        ):
+        for attribute, size in zip(dials.attributes, vector_counts(dials, FORM), strict=True):
             counts = enumerate(attribute.level_counts.items(), start=first)
             vectors = [index for index, (level, count) in counts if count and level != "unknown"]
             for module in self.model.modules():
                 if isinstance(module, LowRank) and vectors:
                     module.spread(vectors, CONTRAST)
-            first += own.shape[1]
+            first += size
 
     @torch.no_grad()
     def valid_losses(self, examples: Examples) -> Sequence[float]:
