@@ -50,8 +50,8 @@ def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Pat
     for layer in updated_layers(model) if model.has_updates else ():
         down, gate, shift, up = layer.update.scaled().values()  # type: ignore[union-attr, operator]
         weights = torch.from_numpy(weight_table(dials, FORM, controls)[0]).float()
-        layer.weight += (up * (weights @ gate)) @ down
-        layer.bias += up @ (weights @ shift)
+        layer.weight.add_((up * (weights @ gate)) @ down)
+        layer.bias.add_(up @ (weights @ shift))
         del layer.update
     shape = {
         name: value

@@ -61,6 +61,11 @@ def run(*command, **options):
     return subprocess.run([str(part) for part in command], capture_output=True, encoding="utf-8", **options)
 
 
+def prepare_pairs(corpus, out, *flags, train=("train",)):
+    splits = ["--train", *(corpus / name for name in train), "--valid", corpus / "valid"]
+    control("prepare", "-s", "en", "-t", "de", *splits, "--workers", 1, "--out", out, *flags)
+
+
 def prepare_styles(corpus, folder, *flags):
     splits = [
         part

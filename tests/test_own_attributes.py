@@ -6,7 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import PLUGIN, control, fairseq, generate, read, train, write
+from helpers import PLUGIN, control, fairseq, generate, prepare_pairs, read, train, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -30,20 +30,7 @@ def fails(source, target):
 
 def prepare(folder, *flags, train=("train",), attributes=""):
     shutil.rmtree(folder / "data", ignore_errors=True)
-    splits = ["--train", *(folder / x for x in train), "--valid", folder / "valid", "--workers", 1]
-    control(
-        "prepare",
-        "-s",
-        "en",
-        "-t",
-        "de",
-        *splits,
-        "--attributes",
-        attributes,
-        "--out",
-        folder / "data",
-        *flags,
-    )
+    prepare_pairs(folder, folder / "data", "--attributes", attributes, *flags, train=train)
     return Manifest.load(folder / "data").attributes, np.array(open_annotations(folder / "data", "train"))
 
 

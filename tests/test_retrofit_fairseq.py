@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sentencepiece
 import torch
-from helpers import TINY, control, fairseq, hypotheses, read, write
+from helpers import TINY, control, fairseq, hypotheses, prepare_pairs, read, write
 from safetensors.numpy import load_file
 
 from data_prep import politeness
@@ -33,22 +33,8 @@ def folder(toy_corpus, toy_data, tmp_path_factory):
         --lr 3e-3 --max-tokens 1024 --max-update 200 --disable-validation --no-epoch-checkpoints"""
     fairseq("train", folder / "bin", *flags.split(), *TINY, "--save-dir", folder)
     shutil.copy(toy_data / "sentencepiece.model", folder / "bin/spm.model")
-    splits = ["--train", toy_corpus / "train", "--valid", toy_corpus / "valid", "--workers", 1]
     base = folder / "checkpoint_last.pt"
-    control(
-        "prepare",
-        "-s",
-        "en",
-        "-t",
-        "de",
-        *splits,
-        "--attributes",
-        "characters,politeness",
-        "--pretrained",
-        base,
-        "--out",
-        folder / "data",
-    )
+    prepare_pairs(toy_corpus, folder / "data", "--attributes", "characters,politeness", "--pretrained", base)
     control("retrofit", base, "--data", folder / "data", "--out", folder / "model", "--updates", 150)
     return folder
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import ROOT, control, read, run, write
+from helpers import ROOT, control, prepare_pairs, read, run, write
 from safetensors.numpy import load_file, save_file
 
 transformers = pytest.importorskip("transformers")
@@ -23,24 +23,6 @@ from fairseq_control.decoding.options import SearchOptions, Stops  # noqa: E402
 from fairseq_control.retrofit.bases import open_base  # noqa: E402
 
 
-def prepare(base, corpus, out):
-    splits = ["--train", corpus / "train", "--valid", corpus / "valid", "--workers", 1]
-    control(
-        "prepare",
-        "-s",
-        "en",
-        "-t",
-        "de",
-        *splits,
-        "--attributes",
-        "length,politeness",
-        "--pretrained",
-        base,
-        "--out",
-        out,
-    )
-
-
 @pytest.fixture(scope="module")
 def folders(toy_corpus, tmp_path_factory):
     """By family: a folder with `base`, `data` and `model`."""
@@ -50,7 +32,8 @@ def folders(toy_corpus, tmp_path_factory):
         if family not in made:
             made[family] = folder = tmp_path_factory.mktemp(family)
             write_model(family, toy_corpus, folder / "base", updates=200)
-            prepare(folder / "base", toy_corpus, folder / "data")
+            flags = ["--attributes", "length,politeness", "--pretrained", folder / "base"]
+            prepare_pairs(toy_corpus, folder / "data", *flags)
             control(
                 "retrofit",
                 folder / "base",

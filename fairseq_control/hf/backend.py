@@ -89,7 +89,7 @@ class HfBatch(Batch):
             return super().search(controls, options, stops, bounds)
         if is_plain.all():
             return self._generated(controls, options, stops.always)
-        found = {}
+        found: dict[int, list] = {}
         for rows in map(np.flatnonzero, (is_plain, ~is_plain)):
             own = self._part(rows).search(controls[rows], options, Stops(*(x[rows] for x in stops)))
             found.update(zip(rows, own, strict=True))

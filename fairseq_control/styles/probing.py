@@ -11,7 +11,7 @@ from data_prep.styles import FIRST, SECOND
 from data_prep.subwords import EOS, PAD
 from fairseq_control.controls import controls_from_values
 from fairseq_control.data.batches import batch_for
-from fairseq_control.decoding.options import SearchOptions
+from fairseq_control.decoding.options import SearchOptions, Stops
 from fairseq_control.decoding.torch_backend import TorchBackend
 from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.styles.rule import Evidence
@@ -40,7 +40,7 @@ def rewritten(model: ControlledModel, sources: Sequence[Tensor], styles: np.ndar
     limit = min(backend.max_target, 2 * max(map(len, sources)))  # a runaway would hold up the update
     with _probing(model):
         batch = backend.open([source[:-1].tolist() for source in sources])
-        found = batch.search(controls, SearchOptions(beam=1), np.full(len(sources), limit))
+        found = batch.search(controls, SearchOptions(beam=1), Stops.at(np.full(len(sources), limit)))
     return [best["tokens"][:-1].tolist() for best, *_ in found]
 
 
