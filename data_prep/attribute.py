@@ -61,8 +61,8 @@ class Attribute:
         for level, count in self.level_counts.items():
             if 0 < count < LEAST_EXAMPLES:
                 raise InputError(
-                    f"{self.name}={level} has {count} training pairs, too few to learn from; "
-                    f"a level needs {LEAST_EXAMPLES}"
+                    f"{self.name}={level} has too few training pairs to learn from ({count}); "
+                    f"a level needs {LEAST_EXAMPLES}. Add some, or leave {self.name} out"
                 )
         if not self.levels and self.low == self.high:
             raise InputError(

@@ -30,6 +30,8 @@ class Corpus:
             for source, target in progress(read_pairs(part.source, part.target), f"checking {name}"):
                 self.sizes[index] += 1
                 self.characters += len(source.strip()) + len(target.strip())
+            if not self.sizes[index]:
+                raise InputError(f"{part.source} and {part.target} hold no text")
         self.pairs = sum(self.sizes)
         if not self.characters:
             raise InputError(f"{parts[0].source} and {parts[0].target} hold no text")

@@ -43,9 +43,8 @@ class StoredModel:
     @classmethod
     def open(cls, folder: Path) -> "StoredModel":
         if not (folder / MODEL_FILE).is_file():
-            raise InputError(
-                f"{folder} is not a model folder; make one with `fairseq-control export CKPT --out MODEL`"
-            )
+            found = "is not a model folder" if folder.exists() else "does not exist"
+            raise InputError(f"{folder} {found}; `fairseq-control export` and `retrofit` make model folders")
         with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
             config = ModelConfig(**fields | {"base": Pin(**fields["base"]) if fields.get("base") else None})
             return cls(folder, config, Dials.from_json(json.dumps(config.dials)), Vocabulary.load(folder))

@@ -16,7 +16,7 @@ from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.decoding.passage import Translation
 from fairseq_control.request import Request, request_text
 from fairseq_control.text.budget import Budget
-from fairseq_control.translator import Translator
+from fairseq_control.translator import ONE_ONLY, Translator
 
 CHUNK_CHARACTERS = 250_000
 STRUCTURED = re.compile(r'WEBVTT\b|[\d:,.]+ --> \d|\{\s*"\w+"\s*:')
@@ -103,7 +103,9 @@ class Stream:
             limits = fields.pop("max_chars", None), fields.pop("isometric", None)
         own = f"{fields.pop('attr_weights', None) or ''},{request_text(fields)}"
         requests = [self.translator.parser.parse(own, request) for request in settings]
-        return Row(text, requests, Budget.of(text, *limits), reference, echo)
+        if (budget := Budget.of(text, *limits)) and (self.nbest or 1) > 1:
+            raise InputError(ONE_ONLY)
+        return Row(text, requests, budget, reference, echo)
 
     def _chunks(self, rows: Iterator[Row]) -> Iterator[list[Row]]:
         chunk, size = [], 0

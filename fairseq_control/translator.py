@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from data_prep.annotation import Annotator
 
 MARGIN = 1.0  # of the default search: see `SearchOptions`
+ONE_ONLY = "a budget gives one translation, not an n-best list"
 
 
 class TranslationWarning(UserWarning):
@@ -136,7 +137,7 @@ class Translator:
         if not 1 <= n <= options.beam:
             raise InputError(f"n must be from 1 to the beam, {options.beam}")
         if n > 1 and any(budgets):
-            raise InputError("a budget gives one translation, not an n-best list")
+            raise InputError(ONE_ONLY)
         options = replace(options, nbest=n, margin=MARGIN if n == 1 and not self.exact else options.margin)
         settings = self._with_oracle(texts, settings, references)
         protection = Protection(self.vocabulary.source, keep)

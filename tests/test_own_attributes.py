@@ -179,7 +179,7 @@ def test_characters(small):
     [
         (["a", "b"] * 44, "train.mood has 88 lines but .* has 90"),
         (["mood", *["a", "b"] * 45], "train.mood has 91 lines"),
-        (["a"] * 87 + ["b"] * 3, "mood=b has 3 training pairs, too few"),
+        (["a"] * 87 + ["b"] * 3, "mood=b has too few training pairs"),
         (["a"] * 89 + ["7"], "line 90: mood has labels .a. before this"),
         (["1"] * 89 + ["a"], "line 90: mood has numbers before this"),
         (["0,5"] * 90, "line 1: '0,5' is no number"),

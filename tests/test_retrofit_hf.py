@@ -247,3 +247,11 @@ def test_the_recipe(folders, toy_corpus, tmp_path):
     for level, name in (("polite", "formal"), ("informal", "informal")):
         scores, _ = json.JSONDecoder().raw_decode((tmp_path / f"run/scores/{level}.txt").read_text())
         assert scores[name] > 70  # unasked, the two add up to 100
+
+
+def test_t5s_unknown_capitals_are_spelled_out(folders):
+    tidy = Translator.load(folders("t5") / "model").backend.tidy
+    assert (
+        tidy("⁇ ltere ⁇ rzte aus ⁇ sterreich kaufen ⁇ l im Caf ⁇ am Eck.")
+        == "Ältere Ärzte aus Österreich kaufen Öl im Caf ⁇ am Eck."
+    )

@@ -240,3 +240,14 @@ def test_only_a_loop_is_stopped_early():
     tokens = np.array([[5, 6] * 10, list(range(5, 25)), [5, 6] * 10])
     stops = Stops(always=np.array([200, 200, 200]), if_looping=np.array([15, 15, 21]))
     assert is_stopped(tokens, stops, np.arange(3)).tolist() == [True, False, False]
+
+
+def test_a_rephrasing_keeps_its_language_and_register():
+    source, free = facts_of("en", "Please check your cable."), "Bitte überprüfen Sie Ihr Kabel."
+    texts = [
+        "Prüfen Sie Ihr Kabel.",
+        "Bitte Kabel prüfen.",
+        "Bitte prüf dein Kabel.",
+        "Please check your cable.",
+    ]
+    assert [is_faithful(text, free, "de", source) for text in texts] == [True, True, False, False]

@@ -101,6 +101,10 @@ class Backend(ABC):
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
         """The sources have no EOS."""
 
+    def tidy(self, text: str) -> str:
+        """What the model's own decoding does after joining the subwords."""
+        return text
+
     def in_parallel(self) -> AbstractContextManager[None]:
         """Holds while several workers run."""
         return nullcontext()

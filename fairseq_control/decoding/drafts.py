@@ -96,6 +96,7 @@ class Drafter:
     def _candidates(self, draft: Draft, outputs: list[dict]) -> Iterator[Candidate]:
         for output in outputs:
             tokens = output["tokens"][:-1].tolist()
-            if (text := draft.disguise.undo(self.vocabulary.target.decode(tokens))) is not None:
+            written = self.searcher.backend.tidy(self.vocabulary.target.decode(tokens))
+            if (text := draft.disguise.undo(written)) is not None:
                 log_probs = output.get("judged", output["positional_scores"])
                 yield Candidate(text, float(output["score"]), len(tokens), output["is_cut"], log_probs)

@@ -16,7 +16,7 @@ from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutput
 
 from data_prep.hardware import cores, keep_freed_memory
-from data_prep.subwords import EOS
+from data_prep.subwords import EOS, PAD, UNK
 from data_prep.text import chunked
 from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, Offers, Step
 from fairseq_control.decoding.options import Bounds, SearchOptions, Stops
@@ -57,6 +57,9 @@ class HfBackend(Backend):
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
         return HfBatch(self.model, sources)
 
+    def tidy(self, text: str) -> str:
+        return self.model.tidy(text)
+
     @contextmanager
     def in_parallel(self) -> Iterator[None]:
         """Or each worker would start a thread for each core."""
@@ -84,7 +87,7 @@ class HfBatch(Batch):
     def search(
         self, controls: np.ndarray, options: SearchOptions, stops: Stops, bounds: Bounds | None = None
     ) -> Hypotheses:
-        is_plain = np.isnan(controls[:, :, 0]).all(1) | (options.margin == np.inf)
+        is_plain = _is_neutral(controls) | (options.margin == np.inf)
         if bounds or not is_plain.any():
             return super().search(controls, options, stops, bounds)
         if is_plain.all():
@@ -151,7 +154,12 @@ class HfBatch(Batch):
                 generation_config=settings,
             )
         outputs = model.our_ids[ids[:, len(model.start) :].cpu().numpy()].tolist()
-        return list(chunked((list(takewhile(EOS.__ne__, x)) for x in outputs), options.beam))
+        beams = chunked((list(takewhile(EOS.__ne__, x)) for x in outputs), options.beam)
+        # The library's text leaves unknown characters out, and so must neutral output.
+        return [
+            [[PAD if word == UNK and is_neutral else word for word in words] for words in beam]
+            for beam, is_neutral in zip(beams, _is_neutral(controls), strict=True)
+        ]
 
 
 class HfDecoder(Decoder):
@@ -181,3 +189,7 @@ class HfDecoder(Decoder):
         places = torch.stack([moved(asked[:, 0]), model.target_ids[asked[:, 1]]], dim=1)
         found = offers(output.logits[:, -1], count, places)
         return found._replace(words=model.our_ids[found.words])
+
+
+def _is_neutral(controls: np.ndarray) -> np.ndarray:
+    return np.isnan(controls[:, :, 0]).all(1)

@@ -12,6 +12,7 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.utils import disable_progress_bars
 
 from data_prep.errors import InputError
+from data_prep.manifest import MODEL_FORMAT
 from fairseq_control.pin import Pin
 
 FAMILIES = {"marian": "Marian", "m2m_100": "NLLB", "t5": "T5"}  # by model_type
@@ -33,6 +34,10 @@ class Files:
         else:
             folder = _download(name, None, SETTINGS)
             files = cls(name, folder.name, folder)
+        if files.config.get("format") == MODEL_FORMAT:
+            raise InputError(
+                f"{name} is a finished model; for other dials, retrofit its base model or checkpoint"
+            )
         if (family := files.config.get("model_type")) not in FAMILIES:
             raise InputError(
                 f"{name} is {f'a {family} model' if family else 'no Hugging Face model'}; retrofit takes "
@@ -53,7 +58,7 @@ class Files:
 
     def pin(self) -> Pin:
         for pattern in WEIGHTS:
-            if self.revision:
+            if self.revision and not (self.folder / pattern.replace("*", "")).exists():
                 _download(self.name, self.revision, (pattern,))
             if weights := sorted(self.folder.glob(pattern)):
                 settings = sorted(file for pattern in SETTINGS for file in self.folder.glob(pattern))

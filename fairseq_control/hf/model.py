@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from data_prep.errors import InputError
-from data_prep.subwords import EOS, PAD, SPECIALS, Subwords, Vocabulary
+from data_prep.subwords import EOS, PAD, Subwords, Vocabulary
 from fairseq_control.dials import Dials
 from fairseq_control.hf.files import Files
 from fairseq_control.hf.tokenizer import Frame, Tokenizer
@@ -66,6 +66,7 @@ class HfModel(nn.Module):
         super().__init__()
         self.base, self.dials, self.frame = base, dials, Frame(**architecture["frame"])
         self.start = [base.config.decoder_start_token_id, *self.frame.before_target]
+        self.tidy = tokenizer.tidy
         positions = getattr(base.config, "max_position_embeddings", MAX_POSITIONS)
         self.max_source = positions - len(self.frame.before_source + self.frame.after_source)
         self.max_target = positions - len(self.start) - 1
@@ -73,8 +74,7 @@ class HfModel(nn.Module):
         self.register_buffer("target_ids", _ids(vocabulary.target, tokenizer.target_ids))
         # Special tokens are no words. As padding, a search leaves them out, and so does decoding.
         self.our_ids = np.full(base.get_output_embeddings().out_features, PAD)
-        words = [EOS, *range(len(SPECIALS), len(self.target_ids))]
-        self.our_ids[self.target_ids[words]] = words
+        self.our_ids[self.target_ids[EOS:]] = np.arange(EOS, len(self.target_ids))
 
         self.updates = nn.ModuleList(low_ranks(updated_layers(base), architecture["rank"], dials, False))
         layers = decoder_layers(base)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,11 @@ from data_prep.subwords import SPECIALS, Subwords, Vocabulary
 from fairseq_control.hf.files import Files
 
 NLLB_CODES = {"en": "eng_Latn", "de": "deu_Latn", "fr": "fra_Latn", "ja": "jpn_Jpan"}
+# T5 has neither letter, and writes its unknown symbol. What follows that tells which it means.
+UMLAUTS = {
+    "Ä": "nder|ngst|r[azgm]|u[sß]|hn|lte|gy|gä|pfel|sthe|ste\\b|th|qu",
+    "Ö": r"ff|l(?!te)|ster|stl|ko|rt|de\b|fen",
+}
 
 
 class Frame(NamedTuple):
@@ -67,6 +73,11 @@ class Tokenizer:
             raise InputError(f"--source-tag: {self.name} does not know {text!r}")
         end = ids.index(self.own.eos_token_id)
         return Frame(ids[:end], ids[end:], before_target)
+
+    def tidy(self, text: str) -> str:
+        for letter, pattern in UMLAUTS.items():
+            text = re.sub(f"⁇ (?={pattern})", letter, text) if letter not in self.target_ids else text
+        return self.own.clean_up_tokenization(text) if self.own.clean_up_tokenization_spaces else text
 
     def _nllb_code(self, side: str, lang: str, tag: str | None) -> str:
         if (code := tag or NLLB_CODES.get(lang, lang)) not in self.own.all_special_tokens:

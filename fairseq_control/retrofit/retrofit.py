@@ -48,6 +48,8 @@ def retrofit(settings: RetrofitSettings) -> None:
             print(
                 f"valid loss: {neutral:.3f} neutral, {told:.3f} with the references' values", file=sys.stderr
             )
+            if told >= neutral:
+                print("the dials do not help on valid yet: they may need more --updates", file=sys.stderr)
 
         config.save(folder)
         write_weights(trained_weights(model), folder)

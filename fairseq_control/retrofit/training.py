@@ -46,6 +46,7 @@ class Trainer:
         values = examples.masked(rows, rng, has_neutral=bool(settings.finetune_layers))
         batches = list(examples.batches(rows, values, max(1, settings.batch_tokens // BATCHES)))
         updates = list(chunked((batches[i] for i in rng.permutation(len(batches))), BATCHES))
+        del updates[settings.updates :]
 
         trained = {name: x for name, x in self.model.named_parameters() if x.requires_grad}
         scales = {

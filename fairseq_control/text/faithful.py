@@ -8,6 +8,14 @@ from fairseq_control.text.facts import facts_of
 # Shorter than this share of the free translation, or longer than its inverse, a sentence says something else.
 LEAST_SHARE = 0.5
 
+MOST_COPIED = 0.3  # share of its words by which a rephrasing may be nearer to the source's than the free one
+
+# For each language, the sure signs of each register.
+REGISTERS = {
+    "de": (r"(?i)\b(du|dich|dir|dein\w*|euch|euer|eure[mnrs]?)\b", r"(?<=[\w,] )(Sie|Ihnen|Ihr\w*)\b"),
+    "fr": (r"(?i)\b(tu|te|toi|tes)\b", r"(?i)(?<!rendez-)\b(vous|votre|vos)\b"),
+}
+
 Facts = Mapping[str, set[str]]
 
 
@@ -18,13 +26,23 @@ def is_faithful(text: str, free: str, lang: str, source: Facts) -> bool:
     is_cut = len(words) < len(free_words) and words == free_words[: len(words)]
     if is_cut or _ending(text) != _ending(free) or _stutters(words) > _stutters(free_words):
         return False
+    if _copied(words, source) > _copied(free_words, source) + MOST_COPIED:  # the source itself always fits
+        return False
     return keeps_facts(text, free, lang, source)
 
 
 def keeps_facts(text: str, free: str, lang: str, source: Facts) -> bool:
-    """Those of the free translation, or else those that the source is seen to have."""
+    """The free translation's register. Its numbers and negation, or those that the source is seen to have."""
+    signs = [[bool(re.search(sign, x)) for sign in REGISTERS.get(lang, ())] for x in (text, free)]
+    if any(signs[1]) and any(has and not had for has, had in zip(*signs, strict=True)):
+        return False
     facts, free_facts = facts_of(lang, text), facts_of(lang, free)
     return all(facts[kind] in (free_facts[kind], source[kind] or None) for kind in ("numbers", "negation"))
+
+
+def _copied(words: list[str], source: Facts) -> float:
+    known = {word.lower() for word in source["names"]}
+    return sum(word in known for word in words) / max(len(words), 1)
 
 
 def _ending(text: str) -> str:
