@@ -30,7 +30,7 @@ from fairseq_control.text.sentences import split_sentences
 if TYPE_CHECKING:
     from data_prep.annotation import Annotator
 
-MARGIN = 1.0  # of the default search: see `SearchOptions`
+FIRST_MARGIN, MARGIN = 0.5, 2.0  # of the default search: see `SearchOptions`
 ONE_ONLY = "a budget gives one translation, not an n-best list"
 
 
@@ -138,7 +138,9 @@ class Translator:
             raise InputError(f"n must be from 1 to the beam, {options.beam}")
         if n > 1 and any(budgets):
             raise InputError(ONE_ONLY)
-        options = replace(options, nbest=n, margin=MARGIN if n == 1 and not self.exact else options.margin)
+        options = replace(options, nbest=n)
+        if n == 1 and not self.exact:
+            options = replace(options, first_margin=FIRST_MARGIN, margin=MARGIN)
         settings = self._with_oracle(texts, settings, references)
         protection = Protection(self.vocabulary.source, keep)
         split = partial(

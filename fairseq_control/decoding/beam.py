@@ -145,7 +145,7 @@ def _search(decoder: Decoder, options: SearchOptions, stops: Stops, bounds: Boun
         # A finished hypothesis competes as if it went on at its own rate.
         bar = np.maximum.reduceat(scores.max(1), cells[:, 0])
         bar = np.maximum(bar, best_finished[step.sentences] * length**options.lenpen)
-        scores[scores < bar[owners, None] - options.margin] = -np.inf
+        scores[scores < options.threshold(bar)[owners, None]] = -np.inf
         if bounds:
             grown = characters[:, None] + bounds.widths[words]
             scores[grown > bounds.high[own, None]] = -np.inf

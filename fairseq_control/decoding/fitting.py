@@ -108,7 +108,7 @@ class Fitter:
 
     def __call__(self, passages: Sequence[Passage], options: SearchOptions) -> list[Translation]:
         """For passages whose free translation does not fit."""
-        options = replace(options, nbest=MAX_BEAM)
+        options = replace(options, nbest=MAX_BEAM, first_margin=np.inf)
         self._replace_runaways([draft for passage in passages for draft in passage.drafts], options)
         misfits = [
             Misfit(x, x.budget, [[_option(y.candidates[0])] for y in x.drafts]) for x in passages if x.budget

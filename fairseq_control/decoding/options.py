@@ -9,6 +9,7 @@ import numpy as np
 from data_prep.errors import InputError
 
 MAX_BEAM = 100
+MARGIN_GROWTH = 0.2
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class SearchOptions:
     beam: int = 5
     lenpen: float = 1.0
     margin: float = math.inf  # a hypothesis is dropped once its log-probability is this far behind
+    first_margin: float = math.inf  # the margin starts here, and grows with the model's doubt
     nbest: int = MAX_BEAM  # how many results are needed; a search may give more
 
     def __post_init__(self) -> None:
@@ -25,6 +27,10 @@ class SearchOptions:
             raise InputError(f"the beam, and so an n-best list, must be a whole number from 1 to {MAX_BEAM}")
         if not (isinstance(self.lenpen, int | float) and abs(self.lenpen) <= 10):
             raise InputError("the length penalty must be from -10 to 10")
+
+    def threshold(self, best: np.ndarray) -> np.ndarray:
+        """The lowest log-probability that goes on, beside a sentence's best."""
+        return best - np.minimum(self.first_margin - MARGIN_GROWTH * np.maximum(best, -1e9), self.margin)
 
 
 def block_size(vocabulary: int) -> int:
