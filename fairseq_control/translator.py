@@ -30,7 +30,7 @@ from fairseq_control.text.sentences import split_sentences
 if TYPE_CHECKING:
     from data_prep.annotation import Annotator
 
-FIRST_MARGIN, MARGIN = 0.5, 2.0  # of the default search: see `SearchOptions`
+FIRST_MARGIN, MARGIN = 1.0, 2.0  # of the default search: see `SearchOptions`
 ONE_ONLY = "a budget gives one translation, not an n-best list"
 
 
