@@ -7,9 +7,10 @@ import numpy as np
 
 from data_prep.attribute import Attribute
 from fairseq_control.evaluation.bootstrap import Json, Scores, percent, ratio, share_counts
+from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.judge import Judge, Lines
 from fairseq_control.evaluation.outputs import Outputs
-from fairseq_control.evaluation.plan import DEFAULT, values_to_try
+from fairseq_control.evaluation.plan import DEFAULT, Plan
 from fairseq_control.evaluation.systems import Model
 
 
@@ -23,11 +24,29 @@ def reported(models: Sequence[Model]) -> list[tuple[Attribute, Model]]:
     return list(found.values())
 
 
+def values_to_try(attribute: Attribute) -> dict[str, float]:
+    """By setting: each level, or a low, a middle and a high number."""
+    numbers = {attribute.shown(x): x for x in (attribute.percentiles[p] for p in (5, 50, 95))}
+    return {f"{attribute.name}={text}": value for text, value in (attribute.levels or numbers).items()}
+
+
+def judged_rows(references: np.ndarray) -> list[int]:
+    """Where the reference has no value, a sentence may have nothing to show the attribute by."""
+    return np.flatnonzero(~np.isnan(references)).tolist() or list(range(len(references)))
+
+
+def plan_for(attributes: Sequence[tuple[Attribute, Model]], corpus: Corpus) -> Plan:
+    plan: Plan = {DEFAULT: []}
+    for attribute, model in attributes:
+        rows = judged_rows(corpus.values(model.translator.annotator, attribute))
+        plan |= dict.fromkeys(values_to_try(attribute), rows) | {DEFAULT: [*plan[DEFAULT], *rows]}
+    return plan
+
+
 def measure(attribute: Attribute, model: Model, judge: Judge, outputs: Outputs) -> Json:
     corpus, annotator = judge.corpus, model.translator.annotator
     references = corpus.values(annotator, attribute)
-    # A dial for labels is judged where the reference has one: elsewhere there may be nothing to show it by.
-    rows = np.flatnonzero(~np.isnan(references)).tolist() or list(corpus.rows)
+    rows = judged_rows(references)
 
     @cache
     def values(setting: str) -> list[np.ndarray]:

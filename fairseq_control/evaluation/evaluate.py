@@ -145,7 +145,7 @@ class Evaluation:
         if not wanted:
             return {}
         reported = attributes.reported(self.models)
-        plan = plan_for(judge, wanted, self.styles, [attribute for attribute, _ in reported])
+        plan = plan_for(judge, wanted, self.styles, attributes.plan_for(reported, judge.corpus))
         outputs = [self._outputs(system, tunings[system], name, plan) for system in self.systems]
         print(f"measuring {name}", file=sys.stderr)
         sections = Sections(judge, outputs[0], self.styles, reported)

@@ -7,7 +7,6 @@ that was chosen on dev.
 from collections import defaultdict
 from collections.abc import Iterable
 
-from data_prep.attribute import Attribute
 from fairseq_control.dials import BUCKETS
 from fairseq_control.evaluation.corpus import Corpus, even_sample
 from fairseq_control.evaluation.judge import Judge, Rows
@@ -32,12 +31,6 @@ def politeness_setting(level: str, tuned: bool = False) -> str:
 
 def style_setting(level: str) -> str:
     return STYLE + level
-
-
-def values_to_try(attribute: Attribute) -> dict[str, float]:
-    """By setting: each level, or a low, a middle and a high number."""
-    numbers = {attribute.shown(x): x for x in (attribute.percentiles[p] for p in (5, 50, 95))}
-    return {f"{attribute.name}={text}": value for text, value in (attribute.levels or numbers).items()}
 
 
 def deltas(lang: str) -> dict[float, str]:
@@ -71,9 +64,7 @@ def longer_sample(corpus: Corpus, rows: Rows) -> list[int]:
     return even_sample(rows[len(rows) // 2 :], EXAMPLES)
 
 
-def plan_for(
-    judge: Judge, sections: Iterable[str], styles: Iterable[str], attributes: Iterable[Attribute] = ()
-) -> Plan:
+def plan_for(judge: Judge, sections: Iterable[str], styles: Iterable[str], attributes: Plan) -> Plan:
     everything = judge.corpus.rows
     levels = [politeness_setting(level, tuned) for level in judge.marked_levels for tuned in (False, True)]
     needs: dict[str, Plan] = {
@@ -84,9 +75,7 @@ def plan_for(
             [*deltas(judge.lang).values(), *orders(judge.lang).values()], everything
         ),
         "style": dict.fromkeys([DEFAULT, *map(style_setting, styles)], everything),
-        "attributes": dict.fromkeys(
-            [DEFAULT, *(x for own in attributes for x in values_to_try(own))], everything
-        ),
+        "attributes": attributes,
         "survival": dict.fromkeys(["neutral", *SHORTENINGS.values()], everything),
         "interference": {DEFAULT: everything} | probes(judge),
         "examples": dict.fromkeys(["neutral", "oracle", *probes(judge)], example_rows(judge)),
