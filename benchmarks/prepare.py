@@ -1,24 +1,26 @@
-"""Time and memory of `prepare` on made-up corpora of two sizes, carried on to full size. Linux only.
+"""`prepare` and the start of training, on made-up corpora of two sizes, carried on to full size. Linux only.
 
 Copies of a real corpus would bring no new words, and the aligner's table grows with those. Here words follow
 Zipf's law, and are drawn one by one, so that more pairs of them meet than in real text.
 """
 
-import math
 import os
 import re
 import tempfile
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.process import CONTROL, measure, write_lines
+from benchmarks.process import CONTROL, PLUGIN, measure, write_lines
 
 # Pairs, and mean words on a side.
 CORPORA = {"WMT17": (5_900_000, 24), "OpenSubtitles": (16_000_000, 8)}
 SHARES = (1 / 200, 1 / 20)
+TRAINING = """--arch additive_transformer_small --criterion controlled_cross_entropy --optimizer adam
+    --max-tokens 1024 --max-update 1 --num-workers 0 --disable-validation --no-save"""
 WORDS = 2_000_000
 SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstw" for vowel in "aeiou"]
 
@@ -53,33 +55,38 @@ def write_corpus(prefix: Path, pairs: int, mean: int) -> None:
         write_lines(Path(f"{prefix}.{lang}"), map(" ".join, np.split(words, ends[:-1])))
 
 
-def run(work: Path, name: str) -> tuple[float, float]:
-    command = [*CONTROL, "prepare", "-s", "en", "-t", "de", "--aligner", "builtin", "--vocab-size", 32000]
-    command += ["--train", work / "train", "--valid", work / "valid", "--out", work / name]
+def watched(command: list, work: Path) -> list[float]:
     with ThreadPoolExecutor(1) as pool:
         job, peak = pool.submit(measure, command, work / "output"), 0.0
         while wait([job], timeout=0.25).not_done:
             peak = max(peak, memory_below(os.getpid()))
-    return job.result()[0], peak
+    return [job.result()[0], peak]
+
+
+def run(work: Path, data: Path) -> list[float]:
+    prepare = [*CONTROL, "prepare", "-s", "en", "-t", "de", "--aligner", "builtin", "--vocab-size", 32000]
+    prepare += ["--train", work / "train", "--valid", work / "valid", "--out", data]
+    train = ["fairseq-train", data, *PLUGIN, *TRAINING.split(), "--save-dir", work / "checkpoints"]
+    return watched(prepare, work) + watched(train, work)
 
 
 def main() -> None:
-    print(f"{'like':<15}{'pairs':>12}{'seconds':>9}{'peak MB, all processes':>24}")
+    def show(name: str, pairs: int, figures: Iterable[float]) -> None:
+        print(f"{name:<32}{pairs:>12,}", *(f"{x:>10.0f}" for x in figures), flush=True)
+
+    print(f"{'like':<32}{'pairs':>12}", *(f"{x:>10}" for x in ("prepare s", "MB", "update s", "MB")))
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         for name, (pairs, mean) in CORPORA.items():
             write_corpus(work / "valid", 100, mean)
             found = []
             for share in SHARES:
-                write_corpus(work / "train", math.ceil(share * pairs), mean)
-                found.append(run(work, f"{name} {share}"))
-                print(
-                    f"{name:<15}{math.ceil(share * pairs):>12,}{found[-1][0]:>9.0f}{found[-1][1]:>24.0f}",
-                    flush=True,
-                )
+                write_corpus(work / "train", int(share * pairs), mean)
+                found.append(run(work, work / f"{name} {share}"))
+                show(name, int(share * pairs), found[-1])
             small, large = np.array(found)
-            seconds, peak = small + (large - small) * (1 - SHARES[0]) / (SHARES[1] - SHARES[0])
-            print(f"{name:<15}{pairs:>12,}{seconds:>9.0f}{peak:>24.0f}  if it grows in a straight line")
+            steps = (1 - SHARES[0]) / (SHARES[1] - SHARES[0])
+            show(f"{name}, in a straight line", pairs, small + steps * (large - small))
 
 
 if __name__ == "__main__":
