@@ -100,7 +100,7 @@ def test_annotate_prints_what_prepare_stored(toy_corpus, toy_data, toy_model):
         (lambda c: (c / "train.de").write_bytes(b"ok\n\xff\n"), [], "train.de, line 2: not valid UTF-8"),
         (lambda c: (c / "train.de").unlink(), [], "neither .*train.de nor"),
         (lambda c: [write(c / f"train.{lang}", []) for lang in ("en", "de")], [], "hold no text"),
-        (None, ["--attributes", "colour"], "choose from length, politeness, monotonicity"),
+        (None, ["--attributes", "colour"], "choose from length, characters, politeness"),
         (None, ["--max-length", 1], "every training pair of .* was dropped"),
         (None, ["--vocab-size", 5], "cannot learn subwords"),
         (None, ["--subword-model", __file__], "not a SentencePiece model"),

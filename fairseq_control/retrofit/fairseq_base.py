@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from fairseq_control import compat  # noqa: F401
+
+# isort: split
 import numpy as np
 import torch
+from fairseq.data.data_utils import infer_language_pair
 from torch import Tensor, nn
 
 from data_prep.errors import InputError
@@ -40,7 +44,7 @@ class FairseqBase(Base):
 
     def vocabulary(self, source_lang: str, target_lang: str, subword_models: Sequence[Path]) -> Vocabulary:
         """As in fairseq's downloads, the files may lie beside the checkpoint. Or else in its data folder."""
-        trained = [task_settings(self.state).get(f"{side}_lang") for side in ("source", "target")]
+        trained = self._languages()
         if target_lang == trained[0] or source_lang == trained[1]:
             raise InputError(
                 f"{self.path} translates {trained[0]} to {trained[1]}, not {source_lang} to {target_lang}"
@@ -89,6 +93,12 @@ class FairseqBase(Base):
         architecture["rank"] = checked_rank(settings.rank, model, updated_layers(model))
         add_low_ranks(model, architecture["rank"])
         return config, Scorer(model)
+
+    def _languages(self) -> Sequence[str | None]:
+        """Unless they were given as flags, fairseq took them from the names of its data files."""
+        given = [task_settings(self.state).get(f"{side}_lang") for side in ("source", "target")]
+        data = training_data(self.state)
+        return infer_language_pair(str(data)) if not all(given) and data.is_dir() else given
 
     def _subwords(self, model: Path, dictionary: Path, side: str) -> Subwords:
         symbols = [
