@@ -143,16 +143,13 @@ class Fitter:
             ]
             low, high = np.array([x for misfit in group for x in misfit.ranges(effort.give)]).reshape(-1, 2).T
             bounds = Bounds(self._widths[counts_spaces], low, high) if effort.share is None else None
-            for (misfit, i), found in zip(
-                places, self.drafter.redraft(drafts, requests, options, bounds), strict=True
-            ):
-                misfit.options[i] += [
-                    _option(x) for x in found if self._stands_for(x, misfit.passage.drafts[i])
-                ]
+            found = self.drafter.redraft(drafts, requests, options, bounds)
+            for (misfit, i), draft, candidates in zip(places, drafts, found, strict=True):
+                misfit.options[i] += map(_option, self._faithful(candidates, draft))
 
-    def _stands_for(self, candidate: Candidate, draft: Draft) -> bool:
-        free = draft.candidates[0].text
-        return _is_whole(candidate) and is_faithful(candidate.text, free, self.lang, self._facts(draft))
+    def _faithful(self, candidates: list[Candidate], draft: Draft) -> list[Candidate]:
+        free, source = draft.candidates[0].text, self._facts(draft)
+        return [x for x in candidates if _is_whole(x) and is_faithful(x.text, free, self.lang, source)]
 
     def _facts(self, draft: Draft) -> Facts:
         return facts_of(self.source_lang, draft.disguise.undo(draft.disguise.text) or "")

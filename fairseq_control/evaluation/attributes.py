@@ -46,7 +46,7 @@ def plan_for(attributes: Sequence[tuple[Attribute, Model]], corpus: Corpus) -> P
 def measure(attribute: Attribute, model: Model, judge: Judge, outputs: Outputs) -> Json:
     corpus, annotator = judge.corpus, model.translator.annotator
     references = corpus.values(annotator, attribute)
-    rows = judged_rows(references)
+    rows, is_measured = judged_rows(references), annotator.can_measure(attribute)
 
     @cache
     def values(setting: str) -> list[np.ndarray]:
@@ -57,7 +57,7 @@ def measure(attribute: Attribute, model: Model, judge: Judge, outputs: Outputs) 
 
     def reached(setting: str, value: float) -> Json | None:
         """The percentage at that level, or the mean number."""
-        if not annotator.can_measure(attribute):
+        if not is_measured:
             return None
         if attribute.levels:
             return Scores(

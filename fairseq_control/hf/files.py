@@ -5,6 +5,7 @@ import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,7 @@ class Files:
                 return Pin.of(self.name, self.revision, [*settings, *weights])
         raise InputError(f"{self.name} has no weights: neither {' nor '.join(WEIGHTS)}")
 
-    @property
+    @cached_property
     def config(self) -> dict[str, Any]:
         with self.reading():
             return dict(json.loads((self.folder / "config.json").read_bytes()))

@@ -88,7 +88,8 @@ class OnnxDecoder(Decoder):
     def __init__(
         self, backend: OnnxBackend, memory: list[np.ndarray], mask: np.ndarray, controls: np.ndarray
     ) -> None:
-        self.backend, self.memory, self.mask, self.controls = backend, memory, mask, controls
+        self.backend, self.memory, self.mask = backend, memory, mask
+        self.request = backend.weights.asked(controls) if backend.weights.has_updates else None
         self.tags = tags = backend.weights.target_tags(controls)
         self.held = np.arange(len(tags))
         heads = backend.heads
@@ -115,8 +116,8 @@ class OnnxDecoder(Decoder):
             **{f"past{index}": x for index, x in enumerate(self.past)},
             **{f"memory{index}": x for index, x in enumerate(self.memory)},
         }
-        if weights.has_updates:
-            inputs["request"] = weights.asked(self.controls[self.held[rows]])
+        if self.request is not None:
+            inputs["request"] = self.request[self.held[rows]]
         log_probs, words, answers, *new = self.backend.step.run(None, inputs)
         self.ancestors = np.concatenate([ancestors, self._remember(new).reshape(-1, heads, 1)], axis=2)
         return Offers(log_probs, words, answers)
