@@ -16,8 +16,8 @@ from pathlib import Path
 from benchmarks import training
 from benchmarks.jobs import Job, jobs
 from benchmarks.peers import convert
-from benchmarks.process import CONTROL, measure, write_lines
-from data_prep.text import Pair, corpus_file, read_pairs
+from benchmarks.process import CONTROL, measure
+from data_prep.text import Pair, corpus_file, read_pairs, write_lines
 
 LONG_SHARE = 0.2  # of the lines: long sentences have about five times the subwords
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.film import film_of
-from benchmarks.process import CONTROL, PLUGIN, ROOT, measure, write_lines
+from benchmarks.process import CONTROL, PLUGIN, ROOT, measure
 from data_prep.hardware import cores
-from data_prep.text import read_lines, read_pairs
+from data_prep.text import read_lines, read_pairs, write_lines
 
 REQUEST = ["--attr-weights", "politeness=polite"]
 PYTHON_API = """import sys

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from sacrebleu import corpus_bleu
 
-from benchmarks.process import CONTROL, ROOT, measure, translations, write_lines
+from benchmarks.process import CONTROL, ROOT, measure, translations
 from data_prep.hardware import cores
-from data_prep.text import read_lines, read_pairs
+from data_prep.text import read_lines, read_pairs, write_lines
 
 
 def convert(model: Path, work: Path) -> None:

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from data_prep.text import read_lines
@@ -19,11 +19,6 @@ def translations(output: Path, command: str) -> list[str]:
         return list(read_lines(output))
     rows = [line.split("\t") for line in read_lines(output) if line.startswith("D-")]
     return [row[2] for row in sorted(rows, key=lambda row: int(row[0][2:]))]
-
-
-def write_lines(path: Path, lines: Iterable[str]) -> Path:
-    path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
-    return path
 
 
 def measure(command: Sequence[object], output: Path) -> tuple[float, float]:

@@ -13,7 +13,7 @@ from data_prep.functions import applied, load_functions
 from data_prep.labels import LabelReader, read_labels
 from data_prep.parallel import Corpus, Part, progress
 from data_prep.settings import PrepareSettings
-from data_prep.text import corpus_file, has_corpus_file, read_pairs
+from data_prep.text import corpus_file, find_corpus_file, read_pairs
 
 
 class OwnValues:
@@ -50,15 +50,17 @@ class OwnValues:
     def source_of(self, prefix: str) -> Path:
         """Contrastive references share their source: a labelled `train.formal` may use `train.en`."""
         path, lang = Path(prefix), self.settings.source_lang
-        shares = any(path == labelled for labelled, _ in self.of_corpus) and not has_corpus_file(prefix, lang)
-        if shares and has_corpus_file(path.with_suffix(""), lang):
-            return corpus_file(path.with_suffix(""), lang)
+        shares = any(path == labelled for labelled, _ in self.of_corpus) and not find_corpus_file(
+            prefix, lang
+        )
+        if shares and (shared := find_corpus_file(path.with_suffix(""), lang)):
+            return shared
         return corpus_file(prefix, lang)
 
     def read(self, corpora: Mapping[str, Corpus]) -> dict[str, dict[str, np.ndarray]]:
         """By split and attribute, a value for each line."""
         for ending in self.settings.label_files:
-            if not any(has_corpus_file(prefix, ending) for prefix in self.settings.train):
+            if not any(find_corpus_file(prefix, ending) for prefix in self.settings.train):
                 raise InputError(f"--label-files {ending}: there is no {self.settings.train[0]}.{ending}")
         found: dict[str, dict[str, np.ndarray]] = {}
         for split, prefixes in self.settings.prefixes.items():
@@ -78,8 +80,7 @@ class OwnValues:
         elif name in self.functions:
             pairs = progress(read_pairs(part.source, part.target), f"annotating {name}", lines)
             values = reader.read(applied(name, self.functions[name], pairs), f"{name} of {part.target}")
-        if name in self.settings.label_files and has_corpus_file(prefix, name):
-            file = corpus_file(prefix, name)
+        if name in self.settings.label_files and (file := find_corpus_file(prefix, name)):
             values = overlaid(reader.read(read_labels(file, lines, part.target), str(file)), values)
         return values
 

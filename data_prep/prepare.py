@@ -164,7 +164,7 @@ def _encode(
         for part in corpus.parts:
             # A rewrite's length and word order would give its style away, so it has no other attributes.
             filtered, annotated = corpus.name in TRAINING_SPLITS, math.isnan(part.style)
-            is_kept.append([np.zeros(0, bool)])
+            is_kept.append([])
             for chunk in pool.encode(read_pairs(part.source, part.target), filtered, annotated):
                 for side, sentences in enumerate((chunk.source, chunk.target)):
                     writers[side].add(sentences)

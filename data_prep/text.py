@@ -63,13 +63,18 @@ def side_by_side(
 
 def corpus_file(prefix: str | Path, lang: str) -> Path:
     """`PREFIX.LANG`, or else `PREFIX.LANG.gz`."""
-    if not has_corpus_file(prefix, lang):
-        raise InputError(f"neither {prefix}.{lang} nor {prefix}.{lang}.gz exists")
-    return plain if (plain := Path(f"{prefix}.{lang}")).exists() else Path(f"{plain}.gz")
+    if path := find_corpus_file(prefix, lang):
+        return path
+    raise InputError(f"neither {prefix}.{lang} nor {prefix}.{lang}.gz exists")
 
 
-def has_corpus_file(prefix: str | Path, lang: str) -> bool:
-    return any(Path(f"{prefix}.{lang}{packed}").exists() for packed in ("", ".gz"))
+def find_corpus_file(prefix: str | Path, lang: str) -> Path | None:
+    return next(filter(Path.exists, (Path(f"{prefix}.{lang}"), Path(f"{prefix}.{lang}.gz"))), None)
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> Path:
+    path.write_text("".join(f"{line}\n" for line in lines), "utf-8", newline="\n")
+    return path
 
 
 def chunked(items: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -12,6 +12,7 @@ from itertools import product
 from pathlib import Path
 
 from data_prep.files import new_folder
+from data_prep.text import write_lines
 
 # English: German subjects, each with the index of its verb form.
 SUBJECTS = {"I": [("ich", 0)], "We": [("wir", 2)], "They": [("sie", 2)], "You": [("du", 1), ("Sie", 2)]}
@@ -63,7 +64,7 @@ def write_toy_corpus(folder: Path, seed: int = 1) -> None:
             rewrites = [_rewrites(german) for _, german in split[:REWRITES]]
             for endings, rows in ((("en", "de"), split), (STYLES, rewrites)):
                 for ending, lines in zip(endings, zip(*rows, strict=True), strict=True):
-                    (scratch / f"{name}.{ending}").write_text("".join(f"{x}\n" for x in lines), "utf-8")
+                    write_lines(scratch / f"{name}.{ending}", lines)
 
 
 def _rewrites(german: str) -> tuple[str, str]:

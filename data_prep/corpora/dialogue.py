@@ -8,7 +8,7 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from data_prep.corpora.archives import Archive
 from data_prep.corpora.download import download
 from data_prep.errors import InputError
 from data_prep.files import new_folder
-from data_prep.text import Pair, read_lines
+from data_prep.text import Pair, read_lines, write_lines
 
 GITHUB = "https://raw.githubusercontent.com"
 CHAT = f"{GITHUB}/Unbabel/BConTrasT/96f33050c704eea1c10da6e8effcfb5495539e74"
@@ -30,6 +30,7 @@ Fetch = Callable[[Archive], Path]
 
 
 def write_chat(fetch: Fetch, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
     train, dev = (
         chat_pairs(fetch(Archive(f"{CHAT}/{split}.json", (), f"sha256:{digest}", is_packed=False)))
         for split, digest in CHAT_SUMS.items()
@@ -37,7 +38,7 @@ def write_chat(fetch: Fetch, folder: Path) -> None:
     seen = {english for english, _ in train}
     for split, pairs in (("train", train), ("valid", [pair for pair in dev if pair[0] not in seen])):
         for lang, lines in zip(("en", "de"), zip(*pairs, strict=True), strict=True):
-            _write(folder / f"{split}.{lang}", lines)
+            write_lines(folder / f"{split}.{lang}", lines)
 
 
 def chat_pairs(path: Path) -> list[Pair]:
@@ -48,21 +49,17 @@ def chat_pairs(path: Path) -> list[Pair]:
 
 
 def write_cocoa(fetch: Fetch, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
     for ending in ("en", "formal.annotated.de", "informal.annotated.de"):
         urls = [
             f"{COCOA}/CoCoA-MT/train/en-de/formality-control.train.{domain}.en-de.{ending}"
             for domain in ("telephony", "topical_chat")
         ]
         lines = [line for url in urls for line in read_lines(fetch(Archive(url, (), is_packed=False)))]
-        _write(folder / f"train.{ending}", lines)
-        _write(
+        write_lines(folder / f"train.{ending}", lines)
+        write_lines(
             folder / f"train.{ending.replace('annotated.', '')}", (re.sub(r"\[/?F\]", "", x) for x in lines)
         )
-
-
-def _write(path: Path, lines: Iterable[str]) -> None:
-    path.parent.mkdir(exist_ok=True)
-    path.write_text("".join(f"{line}\n" for line in lines), "utf-8", newline="\n")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from data_prep.annotation import Annotator
 from data_prep.attribute import Attribute
 from data_prep.errors import InputError
 from data_prep.labels import LabelReader, read_labels
-from data_prep.text import corpus_file, has_corpus_file, read_lines
+from data_prep.text import corpus_file, find_corpus_file, read_lines
 
 T = TypeVar("T")
 
@@ -45,9 +45,8 @@ class Corpus:
 
     def values(self, annotator: Annotator, attribute: Attribute) -> np.ndarray:
         """Of the references: from PREFIX.NAME for an attribute of the user's, or measured, or else NaN."""
-        if attribute.is_own and has_corpus_file(self.prefix, attribute.name):
+        if attribute.is_own and (file := find_corpus_file(self.prefix, attribute.name)):
             source = corpus_file(self.prefix, annotator.source_lang)
-            file = corpus_file(self.prefix, attribute.name)
             reader = LabelReader.of(attribute)
             return reader.read(read_labels(file, self.size, source), str(file))[np.array(self.lines) - 1]
         if annotator.can_measure(attribute):
