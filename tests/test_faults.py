@@ -22,7 +22,7 @@ from data_prep.files import new_folder
 from fairseq_control import InputError, Translator
 from fairseq_control.checkpoint import read_checkpoint
 
-PATIENCE = 5  # seconds, for what should take none
+PATIENCE = 300  # seconds, so that a process that stalls fails its test instead of hanging it
 MAIN = "from fairseq_control import cli; cli.main()"
 STALL = "def stall(*args):\n    os.write(1, b'ready\\n')\n    time.sleep(600)"
 

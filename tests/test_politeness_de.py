@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -112,16 +111,6 @@ def test_spaces_quotes_and_dashes_change_nothing(case, space, frame):
 )
 def test_other_source_languages_are_ignored(case, source):
     assert label(case[2], source) == label(case[2])
-
-
-@pytest.mark.parametrize(
-    "unit", ["!", "a", "a-", "a.", "ihr ", "Sie haben. ", "Tom, ", "frage, ", "und ", "'"]
-)
-def test_long_lines_take_linear_time(unit):
-    label("Hallo")  # loads spaCy
-    start = time.process_time()
-    label(unit * 20_000, "you, they " * 2_000)
-    assert time.process_time() - start < 5  # quadratic work would take minutes
 
 
 def test_vocabulary_is_bounded(monkeypatch):

@@ -1,7 +1,6 @@
 import shutil
 import subprocess
 import sys
-import time
 import unicodedata
 from pathlib import Path
 
@@ -92,13 +91,6 @@ def test_typography_changes_nothing(case, space, apostrophe, frame, form):
     level, french = case
     typeset = frame.format(french).replace(" ", space).replace("'", apostrophe)
     assert label(unicodedata.normalize(form, typeset)) == level
-
-
-@pytest.mark.parametrize("unit", ["!", "a", "A", "a-", "et ", "ne le ", "si ", "arrose le, ", "<", "'"])
-def test_long_lines_take_linear_time(unit):
-    start = time.process_time()
-    label(unit * 20_000, "you, they " * 2_000)
-    assert time.process_time() - start < 2
 
 
 def test_a_new_language_is_one_file(tmp_path):

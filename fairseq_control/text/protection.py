@@ -80,12 +80,12 @@ class Protection:
         self, text: str, is_capitals: bool, terms: list[str], symbols: str, attempt: int
     ) -> Disguise:
         # A term inside a tag leaves with the tag.
-        pattern = re.compile(rf"(?:{whole_words(terms).pattern})(?![^<>]{{0,1000}}(?<=[\w\"'/])>)")
-        found = pattern.findall(text)
+        pattern = re.compile(f"({whole_words(terms).pattern})|{TAG}")
+        found = list(filter(None, pattern.findall(text)))
         chosen: dict[str, str] = {}
         for term in dict.fromkeys(found):
             chosen[term] = self._stand_in(term, attempt, " ".join([text, *chosen.values()]))
-        bare, marks = take_marks(pattern.sub(lambda match: chosen[match[0]], text), re.compile(symbols))
+        bare, marks = take_marks(pattern.sub(lambda x: chosen.get(x[1], x[0]), text), re.compile(symbols))
         if is_capitals:
             bare = _in_lower_case(bare, whole_words(chosen.values()))
         bare = bare if "’" in self.known else bare.replace("’", "'")
