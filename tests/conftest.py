@@ -2,8 +2,15 @@
 
 import pytest
 from helpers import STYLE_TAGS, TINY, control, fairseq, prepare_styles, train
+from hypothesis import HealthCheck, settings
 
 from data_prep.toy import write_toy_corpus
+
+# The same examples each time, and no verdict that depends on the machine's speed.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

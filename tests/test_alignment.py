@@ -19,7 +19,7 @@ from fairseq_control.cli import align as command
 
 needs_binary = pytest.mark.skipif(not shutil.which("fast_align"), reason="fast_align is not on PATH")
 both_kinds = pytest.mark.parametrize("kind", ["builtin", pytest.param("fast_align", marks=needs_binary)])
-seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
+few = settings(max_examples=40)
 
 PIECES = ["a", "b", "ü", "s1", "t1", "|||", "<eps>", *" \t\r\n\x0b\x1c\x85\xa0\u2028\u2029\ud800"]
 awkward_text = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
@@ -136,7 +136,7 @@ def test_results_do_not_depend_on_the_number_of_cores(monkeypatch):
 
 
 @both_kinds
-@seeded
+@few
 @given(pairs=awkward_pairs)
 def test_any_text_gets_valid_links(kind, pairs):
     aligner, links = train_aligner(iter(pairs), kind)
@@ -144,7 +144,7 @@ def test_any_text_gets_valid_links(kind, pairs):
     check_links(pairs, aligner.align(pairs))
 
 
-@seeded
+@few
 @given(pairs=awkward_pairs)
 def test_new_pairs_are_aligned_independently(aligner, pairs):
     links = aligner.align(pairs)

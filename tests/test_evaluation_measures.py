@@ -21,7 +21,7 @@ from fairseq_control.evaluation.quality import Metric
 from fairseq_control.evaluation.rewriter import resize
 from fairseq_control.evaluation.survival import Survival
 
-seeded = settings(derandomize=True, deadline=None, max_examples=50, database=None)
+few = settings(max_examples=50)
 
 
 def shares(hits_of_100, system=""):
@@ -90,7 +90,7 @@ def test_a_constant_surplus_moves_the_ratio_but_not_the_shift():
     assert (length.shift(totals), length.total_ratio(totals)) == (1, 1.5)
 
 
-@seeded
+@few
 @given(st.lists(st.tuples(st.integers(0, 200), st.integers(1, 200)), min_size=1))
 def test_shift_is_the_least_squares_slope(pairs):
     outputs, references = zip(*pairs, strict=True)
@@ -123,7 +123,7 @@ def test_relative_non_monotonicity():
     assert monotonicity.mean_delta(references) == pytest.approx(0.2)
 
 
-@seeded
+@few
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(1, 50)), min_size=1))
 def test_references_are_as_monotone_as_themselves(rows):
     measured = np.array(rows)
@@ -149,7 +149,7 @@ def test_survival(lang, source, reference, output, expected):
     assert tuple(np.concatenate(list(counts.values()), axis=None)) == expected
 
 
-@seeded
+@few
 @given(st.text(), st.text(), st.sampled_from(["de", "ja"]))
 def test_everything_survives_in_the_reference(source, reference, lang):
     for table in Survival("en", lang, [source], [reference]).counts([reference]).values():
@@ -168,7 +168,7 @@ def test_length_compliance_ignores_spaces_and_short_sources():
     assert complies("a " * 10, "b" * 99)
 
 
-@seeded
+@few
 @given(st.integers(0, 300), st.integers(1, 300))
 def test_an_even_sample_is_even(size, limit):
     sample = even_sample(range(size), limit)

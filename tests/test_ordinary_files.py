@@ -21,7 +21,7 @@ from fairseq_control.text.protection import Protection
 from fairseq_control.text.sentences import split_sentences
 from fairseq_control.text.terms import whole_words
 
-SEEDED = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+few = settings(max_examples=60)
 SOURCES = ["You need Zoë's bike tomorrow.", "We rent Tom's boat soon."]
 TARGETS = ["Sie brauchen morgen Zoës Fahrrad.", "Wir mieten in Kürze Toms Boot."]
 TIMES = "00:00:01,000 --> 00:00:04,000"
@@ -107,7 +107,7 @@ def test_windows_files_that_were_joined(tmp_path):
     assert list(read_lines(tmp_path / "joined")) == ["legal", "legal"]
 
 
-@SEEDED
+@few
 @given(st.lists(texts(*"aÉ1.-e_, \t=", "nan", "inf", "oracle", "1e99", "٣"), max_size=6))
 def test_any_labels_are_refused_or_give_a_value_each(labels):
     reader = LabelReader("x", {})
@@ -118,7 +118,7 @@ def test_any_labels_are_refused_or_give_a_value_each(labels):
         np.testing.assert_equal(reader.read(labels, "file"), values)
 
 
-@SEEDED
+@few
 @given(st.sampled_from(["", "item,answer\n", "item;answer\r"]), texts(*',;\t"\n\r A\0é', "item", "answer"))
 def test_any_sheet_is_refused_or_read(scratch, header, rows):
     scratch.write_bytes((header + rows).encode())
@@ -134,7 +134,7 @@ VALUES = st.recursive(
 KEYS = st.sampled_from(["id", "length", "politeness", "attr_weights", "max_chars", "isometric"])
 
 
-@SEEDED
+@few
 @given(texts(*PIECES), st.dictionaries(KEYS, VALUES, max_size=1))
 def test_any_json_line_is_refused_or_answered(translator, scratch, text, fields):
     write(scratch, [json.dumps({"text": text, **fields})])
@@ -144,7 +144,7 @@ def test_any_json_line_is_refused_or_answered(translator, scratch, text, fields)
         assert json.loads(line)["text"].count("\n") == text.count("\n")
 
 
-@SEEDED
+@few
 @given(st.lists(texts(*PIECES), min_size=1, max_size=3), st.sampled_from(["srt", "vtt"]))
 def test_any_markup_is_refused_or_keeps_its_cues(translator, subtitles, cues, format):
     head, times = ("", TIMES) if format == "srt" else ("WEBVTT\n\n", TIMES.replace(",", "."))

@@ -213,7 +213,7 @@ def test_bad_flags(small, flags, message):
         prepare(small, *(small / "train" if x == "TRAIN" else x for x in flags.split()))
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.text("abAB \t", max_size=3), max_size=12), st.randoms(use_true_random=False))
 def test_values_do_not_depend_on_the_order_case_or_space(labels, rng):
     def numbered(labels):

@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.politeness import accuracy, read_cases, read_cocoa
@@ -16,7 +16,6 @@ SHARED = ROOT.parent / "shared" / "data"
 CASES = read_cases(ROOT / "tests" / "data" / "politeness_de.tsv")
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is absent")
-seeded = settings(derandomize=True, deadline=None, database=None)
 cases = st.sampled_from(CASES)
 word_salad = st.lists(
     st.sampled_from(sorted({word for _, _, german in CASES for word in german.split()} | set(",.?!„“-'")))
@@ -83,19 +82,16 @@ def test_empty_mixed_and_marked_up_lines(german, level):
     assert label(german) == level
 
 
-@seeded
 @given(st.text() | word_salad, st.text() | cases.map(lambda case: case[1]))
 def test_any_text_gets_a_level(target, source):
     assert label(target, source) in politeness.levels("de")
 
 
-@seeded
 @given(st.lists(cases))
 def test_lines_are_independent(batch):
     assert politeness.label("de", [case[2] for case in batch]) == [case[0] for case in batch]
 
 
-@seeded
 @given(
     cases, st.sampled_from(["\u00a0", "\u202f", "\t", "  "]), st.sampled_from(["{}", "„{}“", "- {}", "«{}»"])
 )
@@ -104,7 +100,6 @@ def test_spaces_quotes_and_dashes_change_nothing(case, space, frame):
     assert label(frame.format(german).replace(" ", space), english) == level
 
 
-@seeded
 @given(
     cases,
     st.sampled_from(["Vous avez raison.", "Ven aquí.", "Is dat een hond?", "こちらへどうぞ。", "Иди сюда!"]),

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.politeness import precision_and_recall
@@ -42,7 +42,6 @@ CASES = [
     for line in row.split("|")
 ]
 
-seeded = settings(derandomize=True, deadline=None, database=None)
 word_salad = st.lists(
     st.sampled_from(sorted({word for _, line in CASES for word in line.split()} | set(",.?!«»-'")))
 ).map(" ".join)
@@ -73,13 +72,11 @@ def test_the_source_finds_imperatives(french, command, other):
     assert (label(french, command), label(french, other), label(french)) == ("informal", "unknown", "unknown")
 
 
-@seeded
 @given(st.text() | word_salad, st.text() | st.just("Please stay."))
 def test_any_text_gets_a_level(target, source):
     assert label(target, source) in politeness.levels("fr")
 
 
-@seeded
 @given(
     st.sampled_from(CASES),
     st.sampled_from([" ", "\u00a0", "\u202f", "\t", "  "]),

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.politeness import japanese_accuracy
@@ -20,7 +20,6 @@ COCOA = ROOT.parent / "shared" / "data" / "cocoa-en-ja"
 needs_japanese = pytest.mark.skipif(
     not all(map(find_spec, ("sudachipy", "sudachidict_core"))), reason="the extra ja is absent"
 )
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 SENTENCES = {
     "informal": [
@@ -168,7 +167,6 @@ def test_lines_beyond_sudachis_limit(rules, filler):
 
 
 @needs_japanese
-@seeded
 @given(
     st.lists(st.text(max_size=3) | st.sampled_from(["です", "ます", "お", "と", *'「」()"。…']), max_size=12)
 )
@@ -178,7 +176,6 @@ def test_any_text_gets_a_level(pieces):
 
 
 @needs_japanese
-@seeded
 @given(
     st.sampled_from(LINES), st.sampled_from([("と彼は言った。", "informal"), ("と言いました。", "polite")])
 )
@@ -187,7 +184,6 @@ def test_the_main_clause_decides(quoted, frame):
 
 
 @needs_japanese
-@seeded
 @given(
     st.lists(
         st.sampled_from([line for lines in SENTENCES.values() for line in lines]), min_size=1, max_size=4

@@ -122,7 +122,7 @@ WORDS = [
 ]
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(max_examples=400)
 @given(
     st.lists(st.sampled_from(WORDS), max_size=8).map("".join) | st.text(),
     st.sampled_from([ADD, CONTINUOUS, TAG_INV]),

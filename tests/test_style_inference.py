@@ -53,7 +53,7 @@ def test_each_sign_guard(row, unguarded, guarded):
     assert (labels(rows)[0], labels(rows, sign_guards=True)[0]) == (unguarded, guarded)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.lists(st.integers(-9, 9), min_size=1, max_size=6), min_size=2, max_size=8))
 def test_the_rule_is_symmetric_and_free_of_scale_and_batching(rows):
     styles = evidence(rows).styles(False)

@@ -138,7 +138,7 @@ def test_lines_break_at_sensible_places():
     ]
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.text("ab,.", min_size=1, max_size=9), min_size=1, max_size=12), st.integers(5, 40))
 def test_a_split_loses_nothing_and_fits_if_it_can(words, width):
     pieces = split(" ".join(words), [width, width])
@@ -147,7 +147,7 @@ def test_a_split_loses_nothing_and_fits_if_it_can(words, width):
         assert max(map(len, pieces)) <= width
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     st.lists(
         st.lists(

@@ -12,7 +12,7 @@ from data_prep.text import MAX_LINE_BYTES, read_lines, read_pairs
 LINE = st.text(st.characters(codec="utf-8", exclude_characters="\r\n\0\ufeff"))
 
 
-@settings(derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 @given(
     st.lists(LINE, min_size=1),
     st.sampled_from(["\n", "\r\n"]),

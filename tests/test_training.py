@@ -7,7 +7,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from helpers import PLUGIN, TINY, build, fairseq, train
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import fairseq_control.plugin  # noqa: F401
@@ -143,7 +143,6 @@ def test_dropout_drops_its_share_afresh_and_keeps_the_mean():
     assert dropout.eval()(ones) is ones
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.integers(1, 60), st.integers(1, 60)), min_size=1, max_size=80))
 def test_packed_pairs_share_a_row_and_never_overlap(pairs):
     lengths = np.array(pairs)

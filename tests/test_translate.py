@@ -64,7 +64,7 @@ def test_links_numbers_and_capitals(translator):
     assert capitals == translator.translate("We rent Tom's boat soon.").upper().replace("TOM", "Tom")
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(
     st.lists(st.sampled_from(["A", "b", ". ", "! ", " ", "[", "]", "(", ")", "\n", "。", '"']), max_size=14)
 )
@@ -73,7 +73,7 @@ def test_splitting_loses_no_character(parts):
     assert "".join(map("".join, split_sentences(text, "en", "de"))).replace(" ", "") == text.replace(" ", "")
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     st.lists(
         st.sampled_from(["We", "rent", "boat", "Tom", "25", ".", "Łódź", "東京", "🙂", "a\\b", "C++", "]^"])
@@ -86,7 +86,7 @@ def test_nothing_protected_is_ever_lost(translator, words):
     )
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.text("ab *#.", max_size=20), st.text("cd ,", max_size=20))
 def test_marks_keep_their_order_and_change_no_word(source, translation):
     bare, marks = take_marks(source, re.compile("[*#]+"))

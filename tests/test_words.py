@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from data_prep.errors import InputError
@@ -43,7 +43,6 @@ def test_long_lines_are_cut_between_words():
 
 
 @needs_japanese
-@settings(derandomize=True, deadline=None, database=None)
 @given(st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("猫がすき。…㍿ﷺｶﾞ \u3000\n")))
 def test_only_spacing_changes(line):
     (words,) = split_words("ja", [line])
