@@ -37,11 +37,13 @@ class Subwords:
         self.model, self.dictionary = model, list(dictionary)
         self._processor = processor = sentencepiece.SentencePieceProcessor()
         processor.load_from_serialized_proto(model)
-        pieces = processor.id_to_piece(list(range(len(processor))))
+        ids = list(range(len(processor)))
+        pieces, is_control = processor.id_to_piece(ids), processor.is_control(ids)
+        unknown = processor.unk_id()
         ordinary = self.dictionary or [
             piece
             for i, piece in enumerate(pieces)
-            if not (processor.is_control(i) or processor.is_unknown(i) or piece in SPECIALS)
+            if not (is_control[i] or i == unknown or piece in SPECIALS)
         ]
         self.symbols = [*SPECIALS, *ordinary]
         self._index = index = {piece: i for i, piece in enumerate(ordinary, start=len(SPECIALS))}

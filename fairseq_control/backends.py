@@ -21,7 +21,7 @@ def load_backend(stored: StoredModel, device: str | None, exact: bool, threads: 
     if stored.config.kind == HUGGING_FACE:
         from fairseq_control.hf.backend import HfBackend
 
-        return HfBackend.load(stored, device, threads)
+        return HfBackend.load(stored, device, exact, threads)
     architecture = stored.config.architecture
     if device == "cpu" and is_supported(architecture, arrays := _all_weights(stored)):
         try:

@@ -17,6 +17,7 @@ from hf_models import FAMILIES, library_translations, write_model  # noqa: E402
 
 from data_prep import politeness  # noqa: E402
 from data_prep.corpora.dialogue import write_chat, write_cocoa  # noqa: E402
+from data_prep.subwords import EOS  # noqa: E402
 from fairseq_control import Translator  # noqa: E402
 from fairseq_control.decoding.beam import Batch  # noqa: E402
 from fairseq_control.decoding.options import SearchOptions, Stops  # noqa: E402
@@ -89,8 +90,22 @@ def test_subwords_are_the_tokenizers(folder, toy_corpus):
     ]
 
 
+def test_int8_stays_near_float32(folder, english):
+    exact, fast = (Translator.load(folder / "model", exact=x) for x in (True, False))
+    sources = exact.vocabulary.source.encode(english)
+    targets = exact.vocabulary.target.encode(exact.translate(english, politeness="polite"))
+    controls = np.array([[[np.nan, 1], [1, 1]]] * len(english))
+    expected, found = (
+        np.concatenate(
+            [own for (own,) in x.backend.open(sources).score(controls, [[[*y, EOS]] for y in targets])]
+        )
+        for x in (exact, fast)
+    )
+    assert 0 < np.abs(found - expected).max() < 0.25
+
+
 def test_stepwise_scores_are_those_of_one_pass(folder, english):
-    translator = Translator.load(folder / "model")
+    translator = Translator.load(folder / "model", exact=True)
     batch = translator.backend.open(translator.vocabulary.source.encode(english[:3]))
     controls = np.array([[[np.nan, 1], [level, 1]] for level in (1, 1.5, np.nan)])
     found = Batch.search(batch, controls, SearchOptions(3), Stops.at(np.full(3, 30)))

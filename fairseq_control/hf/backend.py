@@ -1,13 +1,14 @@
 """Translating with a Hugging Face model.
 
 Neutral and exact output come from its own `generate`. Where a search is pruned or bounded, the shared one
-steps through the same modules.
+steps through the same modules, on a CPU in int8.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from itertools import takewhile
+from threading import Lock
 from typing import Any, cast
 
 import numpy as np
@@ -22,6 +23,7 @@ from fairseq_control.decoding.beam import Backend, Batch, Decoder, Hypotheses, O
 from fairseq_control.decoding.options import Bounds, SearchOptions, Stops
 from fairseq_control.decoding.torch_offers import offers
 from fairseq_control.hf.files import Files
+from fairseq_control.hf.int8 import int8_twin
 from fairseq_control.hf.model import HfModel, load_base
 from fairseq_control.hf.tokenizer import Tokenizer
 from fairseq_control.stored_model import StoredModel
@@ -31,17 +33,18 @@ SCORED_LOGITS = 2**24  # at a time, which bounds memory
 
 
 class HfBackend(Backend):
-    def __init__(self, model: HfModel, workers: int) -> None:
+    def __init__(self, model: HfModel, exact: bool, workers: int) -> None:
         self.model, self.max_source, self.max_target = model, model.max_source, model.max_target
         is_gpu = model.base.device.type == "cuda"
         self.batch_size, self.workers = (1024, 1) if is_gpu else (96, workers)
+        self._fast, self._lock = model if exact or is_gpu else None, Lock()
         keep_freed_memory()
         if workers != cores():
             torch.set_num_threads(workers)
         self._threads = torch.get_num_threads()
 
     @classmethod
-    def load(cls, stored: StoredModel, device: str, workers: int) -> "HfBackend":
+    def load(cls, stored: StoredModel, device: str, exact: bool, workers: int) -> "HfBackend":
         if stored.config.base is None:
             raise stored.misfit()
         files = Files.pinned(stored.config.base, stored.folder)
@@ -52,10 +55,16 @@ class HfBackend(Backend):
         except (KeyError, TypeError, IndexError):
             raise stored.misfit() from None
         read_weights(model, stored)
-        return cls(model.to(device), workers)
+        return cls(model.to(device), exact, workers)
 
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
-        return HfBatch(self.model, sources)
+        return HfBatch(self, sources, is_plain=False)
+
+    def fast_model(self) -> HfModel:
+        """Built on demand: neutral output never needs it."""
+        with self._lock:
+            self._fast = self._fast or int8_twin(self.model)
+            return self._fast
 
     def tidy(self, text: str) -> str:
         return self.model.tidy(text)
@@ -71,8 +80,12 @@ class HfBackend(Backend):
 
 
 class HfBatch(Batch):
-    def __init__(self, model: HfModel, sources: Sequence[Sequence[int]]) -> None:
-        self.model, self.sources, self._controls = model, sources, np.empty(0)
+    def __init__(self, backend: HfBackend, sources: Sequence[Sequence[int]], is_plain: bool) -> None:
+        self.backend, self.sources, self.is_plain, self._controls = backend, sources, is_plain, np.empty(0)
+
+    @property
+    def model(self) -> HfModel:
+        return self.backend.model if self.is_plain else self.backend.fast_model()
 
     @torch.inference_mode()
     def _encode(self, controls: np.ndarray) -> None:
@@ -91,7 +104,7 @@ class HfBatch(Batch):
         if bounds or not is_plain.any():
             return super().search(controls, options, stops, bounds)
         if is_plain.all():
-            return self._generated(controls, options, stops.always)
+            return HfBatch(self.backend, self.sources, True)._generated(controls, options, stops.always)
         found: dict[int, list] = {}
         for rows in map(np.flatnonzero, (is_plain, ~is_plain)):
             own = self._part(rows).search(controls[rows], options, Stops(*(x[rows] for x in stops)))
@@ -99,7 +112,7 @@ class HfBatch(Batch):
         return [found[row] for row in sorted(found)]
 
     def _part(self, rows: Iterable[int]) -> "HfBatch":
-        return HfBatch(self.model, [self.sources[row] for row in rows])
+        return HfBatch(self.backend, [self.sources[row] for row in rows], self.is_plain)
 
     def _generated(self, controls: np.ndarray, options: SearchOptions, limits: np.ndarray) -> Hypotheses:
         """The library computes a whole batch until its last sentence ends. So runaways get their own."""

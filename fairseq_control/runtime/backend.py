@@ -65,7 +65,8 @@ class OnnxBatch(Batch):
         while start < count:
             rows = slice(start, start + max(1, ENCODER_TOKENS // lengths[start:].max()))
             words = slice(lengths[rows].max())
-            parts = self.backend.encoder.run(None, {"x": x[rows, words], "is_word": is_word[rows, words]})
+            inputs = {"x": x[rows, words].reshape(-1, dim), "is_word": is_word[rows, words]}
+            parts = self.backend.encoder.run(None, inputs)
             for whole, part in zip(memory, parts, strict=True):
                 whole[rows, :, : part.shape[2], : part.shape[3]] = part
             start = rows.stop

@@ -43,12 +43,13 @@ class Graph:
         self._fields.append(_field(1, *node, _field(7, "com.microsoft" if operator in MICROSOFT else "")))
         return names
 
-    def session(self, outputs: Sequence[Value]) -> onnxruntime.InferenceSession:
+    def session(self, outputs: Sequence[Value], keeps_memory: bool = True) -> onnxruntime.InferenceSession:
         """A run stays on the thread that calls it, and several threads may run at once."""
         graph = _field(7, *self._fields, *(_field(12, _field(1, name)) for name in outputs))
         opsets = [_field(8, _field(1, domain), _field(2, version)) for domain, version in OPSETS.items()]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.enable_mem_pattern, options.log_severity_level = 1, False, 3
+        options.enable_cpu_mem_arena = keeps_memory
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         model = b"".join([_field(1, IR_VERSION), *opsets, graph])
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

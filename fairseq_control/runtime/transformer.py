@@ -9,10 +9,8 @@ from onnxruntime import InferenceSession
 
 from fairseq_control.decoding.options import block_size
 from fairseq_control.runtime.graph import Graph, Value
+from fairseq_control.runtime.products import int8_products
 from fairseq_control.runtime.weights import ACTIVATIONS, Weights
-
-# Seven bits. Without VNNI, x86 adds two products of bytes in 16 bits, which eight would overflow.
-LARGEST_WEIGHT = 63
 
 
 class Side:
@@ -23,7 +21,7 @@ class Side:
         self.heads = weights.architecture[f"{name}_attention_heads"]
 
     def stack(self, *attentions: Callable[[Value, str], Value]) -> Value:
-        """From the input "x" through all layers, each with these attentions before its feed-forward block."""
+        """From "x", a row for each token, through all layers, each with these attentions."""
         x = self.norm(self.graph.input("x"), f"{self.name}.layernorm_embedding")
         for layer in self.weights.layers(self.name):
             for name, attend in zip(("self_attn", "encoder_attn"), attentions, strict=False):
@@ -73,19 +71,9 @@ class Side:
         return array * np.float32(math.sqrt(self.heads / len(array))) if name.endswith("q_proj") else array
 
     def products(self, x: Value, matrices: Sequence[np.ndarray], is_signed: bool = True) -> list[Value]:
-        graph = self.graph
-        if not self.is_quantised:
-            return [graph("FusedMatMul", x, matrix, transB=1) for matrix in matrices]
-        # Each token has a scale of its own, so that its neighbours in the batch change nothing.
-        peak = graph("Max", graph("ReduceMax", graph("Abs", x) if is_signed else x, [-1]), np.float32(1e-6))
-        unit, zero = (np.float32(1 / 127), np.uint8(128)) if is_signed else (np.float32(1 / 255), np.uint8(0))
-        x = graph("QuantizeLinear", graph("Div", x, peak), unit, zero)
-        products = []
-        for matrix in matrices:
-            units = np.maximum(np.maximum(matrix.max(1), -matrix.min(1)), 1e-9) / LARGEST_WEIGHT
-            whole = np.rint(matrix / units[:, None]).astype(np.int8).T
-            products.append(graph("Mul", graph("MatMulIntegerToFloat", x, whole, unit, units, zero), peak))
-        return products
+        if self.is_quantised:
+            return int8_products(self.graph, x, matrices, is_signed)
+        return [self.graph("FusedMatMul", x, matrix, transB=1) for matrix in matrices]
 
 
 def encoder_session(weights: Weights, is_quantised: bool) -> InferenceSession:
@@ -93,21 +81,25 @@ def encoder_session(weights: Weights, is_quantised: bool) -> InferenceSession:
     side = Side("encoder", weights, is_quantised)
     graph = side.graph
     is_word = graph.input("is_word", "int32")
+    by_sentence = graph("Concat", graph("Shape", is_word), [-1], axis=0)
 
     def attend(x: Value, name: str) -> Value:
         projections = side.linear(x, [f"{name}.{kind}_proj" for kind in "qkv"])
-        return graph(
+        heads = graph(
             "MultiHeadAttention",
-            *projections,
+            *(graph("Reshape", y, by_sentence) for y in projections),
             "",
             is_word,
             num_heads=side.heads,
             scale=1.0,
             mask_filter_value=-1e30,
         )
+        return graph("Flatten", heads, axis=2)
 
     names = [f"{layer}.encoder_attn.{kind}_proj" for layer in weights.layers("decoder") for kind in "kv"]
-    shape = [0, 0, weights.architecture["decoder_attention_heads"], -1]
+    shape = graph(
+        "Concat", graph("Shape", is_word), [weights.architecture["decoder_attention_heads"], -1], axis=0
+    )
     # Keys are [sentences, heads, head dim, length], and values [sentences, heads, length, head dim].
     orders = ([0, 2, 3, 1], [0, 2, 1, 3])
     memory = side.linear(side.stack(attend), names)
