@@ -45,7 +45,7 @@ class Provenance:
             return None
         check_version("the checkpoint", state["control_version"], VERSION)
         models = [side.numpy().tobytes() for side in state["subwords"]]
-        vocabulary = Vocabulary(*map(Subwords, models, state.get("dictionaries", [(), ()])))
+        vocabulary = Vocabulary(*map(Subwords, models, state["dictionaries"]))
         source_lang, target_lang = state["languages"]
         return cls(source_lang, target_lang, vocabulary, Path(state["data"]))
 

@@ -55,7 +55,7 @@ class Translator:
         self._functions = {name.lower(): function for name, function in functions.items()}
         self.parser = RequestParser(self.dials, allow_out_of_range)
         self._drafter = Drafter(searcher, self.vocabulary)
-        self._fit = Fitter(self._drafter, self.source_lang, self.target_lang)
+        self._fitter = Fitter(self._drafter, self.source_lang, self.target_lang)
 
     @classmethod
     def load(
@@ -130,17 +130,30 @@ class Translator:
         first_line: int = 1,
     ) -> list[list[list[Translation]]]:
         """Results by setting, text and rank. A setting holds a parsed request for each text."""
-        for number, text in enumerate(texts, start=first_line):
-            if len(text) > MAX_LINE_BYTES:
-                raise InputError(f"text {number} is longer than {MAX_LINE_BYTES:,} characters; split it")
         budgets = budgets or [None] * len(texts)
         if not 1 <= n <= options.beam:
             raise InputError(f"n must be from 1 to the beam, {options.beam}")
         if n > 1 and any(budgets):
             raise InputError(ONE_ONLY)
-        options = replace(options, nbest=n)
-        if n == 1 and not self.exact:
-            options = replace(options, first_margin=FIRST_MARGIN, margin=MARGIN)
+        found = self.passages(texts, settings, options, n, references, keep, first_line)
+        if any(budgets):
+            return [[[x] for x in self.fit(passages, budgets, options)] for passages in found]
+        return [[passage.best(n) for passage in passages] for passages in found]
+
+    def passages(
+        self,
+        texts: Sequence[str],
+        settings: Sequence[Sequence[Request]],
+        options: SearchOptions,
+        n: int = 1,
+        references: Sequence[str] | None = None,
+        keep: Sequence[str] = (),
+        first_line: int = 1,
+    ) -> list[list[Passage]]:
+        """The first half of `search`: free translations, by setting and text."""
+        for number, text in enumerate(texts, start=first_line):
+            if len(text) > MAX_LINE_BYTES:
+                raise InputError(f"text {number} is longer than {MAX_LINE_BYTES:,} characters; split it")
         settings = self._with_oracle(texts, settings, references)
         protection = Protection(self.vocabulary.source, keep)
         split = partial(
@@ -154,24 +167,25 @@ class Translator:
         found = self._drafter.drafts(
             [(first_line + row, text) for row, own in enumerate(pieces) for _, text in own],
             [[requests[row] for row in rows] for requests in settings],
-            options,
+            self._pruned(options, n),
             protection if keep or not self.exact else None,
             n,
         )
-        results = []
-        for drafts in map(iter, found):
-            passages = [
-                Passage([separator for separator, _ in own], list(islice(drafts, len(own))), budget)
-                for own, budget in zip(pieces, budgets, strict=True)
-            ]
-            result = [passage.best(n) for passage in passages]
-            misfits = [row for row, budget in enumerate(budgets) if budget and result[row][0].problem]
-            for row, fitted in zip(
-                misfits, self._fit([passages[row] for row in misfits], options), strict=True
-            ):
-                result[row] = [fitted]
-            results.append(result)
-        return results
+        return [
+            [Passage([separator for separator, _ in own], list(islice(drafts, len(own)))) for own in pieces]
+            for drafts in map(iter, found)
+        ]
+
+    def fit(
+        self, passages: Sequence[Passage], budgets: Sequence[Budget | None], options: SearchOptions
+    ) -> list[Translation]:
+        """The second half: each passage within its budget. One may be fitted again to another."""
+        return self._fitter(passages, budgets, self._pruned(options, 1))
+
+    def _pruned(self, options: SearchOptions, n: int) -> SearchOptions:
+        if n > 1 or self.exact:
+            return replace(options, nbest=n)
+        return replace(options, nbest=1, first_margin=FIRST_MARGIN, margin=MARGIN)
 
     def _run(
         self,

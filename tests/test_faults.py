@@ -193,6 +193,12 @@ def test_a_bad_checkpoint_is_named_and_never_runs(toy_data, toy_checkpoint, tmp_
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_missing_checkpoint_does_not_start_training_afresh(toy_data, tmp_path):
+    with pytest.raises(InputError, match=r"typo\.pt does not exist"):
+        train(toy_data, tmp_path, "--restore-file", tmp_path / "typo.pt", updates=1)
+    assert train(toy_data, tmp_path, "--restore-file", tmp_path / "checkpoint_last.pt", updates=1).exists()
+
+
 # What it leaves differs with each call, as a real program's output would with its input.
 STAND_IN = """#!/usr/bin/env bash
 while (($#)); do

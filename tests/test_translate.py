@@ -18,7 +18,7 @@ from fairseq_control.decoding.fitting import Fitter
 from fairseq_control.decoding.options import Stops
 from fairseq_control.evaluation.compliance import complies
 from fairseq_control.text.facts import facts_of
-from fairseq_control.text.faithful import is_faithful
+from fairseq_control.text.faithful import is_faithful, lost_letters
 from fairseq_control.text.marks import put_marks, take_marks
 from fairseq_control.text.sentences import split_sentences
 
@@ -240,6 +240,19 @@ def test_only_a_loop_is_stopped_early():
     tokens = np.array([[5, 6] * 10, list(range(5, 25)), [5, 6] * 10])
     stops = Stops(always=np.array([200, 200, 200]), if_looping=np.array([15, 15, 21]))
     assert is_stopped(tokens, stops, np.arange(3)).tolist() == [True, False, False]
+
+
+def test_a_rephrasing_keeps_names():
+    source, free = facts_of("en", "Let me drive Tom's new Toyota."), "Lass mich Toms neuen Toyota fahren."
+    texts = ["Gib mir den Toyota von Tom.", "Lass mich Toms Auto fahren.", "Lass mich den Toyota fahren."]
+    assert [is_faithful(text, free, "de", source) for text in texts] == [True, False, False]
+
+
+def test_another_order_loses_less_than_another_word():
+    free = "Heute wasche ich den Wagen."
+    texts = [free, "Ich wasche heute den Wagen.", "Heute kaufe ich ein Pferd."]
+    none, some, much = (lost_letters(text, free) for text in texts)
+    assert 0 == none < some < much
 
 
 def test_a_rephrasing_keeps_its_language_and_register():

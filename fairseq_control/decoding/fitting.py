@@ -20,7 +20,7 @@ from fairseq_control.decoding.passage import Passage, Translation
 from fairseq_control.request import Request, Setting, accepted
 from fairseq_control.text.budget import Budget
 from fairseq_control.text.facts import facts_of
-from fairseq_control.text.faithful import LEAST_SHARE, Facts, is_faithful, keeps_facts
+from fairseq_control.text.faithful import LEAST_SHARE, Facts, is_faithful, keeps_facts, lost_letters
 
 
 class Round(NamedTuple):
@@ -43,11 +43,14 @@ ROUNDS = [
 # What cannot fit should at least come close, and bounds would hide that.
 LAST_ROUNDS = [Round(1, 8, 4, share=share) for share in (0.55, 0.8)]
 REWARD = 0.3  # for each character, against the probability's taste for saying less
+LOSS = 0.5  # for each character of the free translation that is gone
 MOST_SURPRISE = 4.5  # of a sentence's last subword and EOS, as a negative log-probability
 SUSPECT_PERCENTILE = 95  # of the training lengths: a longer free translation may be made up
 MOST_TOTALS = 200  # kept while combining the sentences of a paragraph
 
-Option = tuple[float, Candidate]  # after its cost: how unlikely it is when no length is asked for
+Option = tuple[
+    float, Candidate
+]  # after its cost: how unlikely it is with no length asked for, and what it loses
 
 
 @dataclass
@@ -97,7 +100,7 @@ class Misfit:
         while chain:
             chain, candidate = chain
             chosen.append(candidate)
-        return self.passage.joined(chosen[::-1])
+        return self.passage.joined(chosen[::-1], self.budget)
 
 
 @dataclass(frozen=True)
@@ -106,20 +109,25 @@ class Fitter:
     source_lang: str
     lang: str
 
-    def __call__(self, passages: Sequence[Passage], options: SearchOptions) -> list[Translation]:
-        """For passages whose free translation does not fit."""
+    def __call__(
+        self, passages: Sequence[Passage], budgets: Sequence[Budget | None], options: SearchOptions
+    ) -> list[Translation]:
+        """A free translation that fits stays as it is."""
         options = replace(options, nbest=MAX_BEAM, first_margin=np.inf)
-        self._replace_runaways([draft for passage in passages for draft in passage.drafts], options)
-        misfits = [
-            Misfit(x, x.budget, [[_option(y.candidates[0])] for y in x.drafts]) for x in passages if x.budget
-        ]
-        left = misfits
+        free = [passage.free(budget) for passage, budget in zip(passages, budgets, strict=True)]
+        missed = {row: budget for row, budget in enumerate(budgets) if budget and free[row].problem}
+        self._replace_runaways([draft for row in missed for draft in passages[row].drafts], options)
+        misfits = {
+            row: Misfit(passages[row], budget, [[_option(x.candidates[0], x)] for x in passages[row].drafts])
+            for row, budget in missed.items()
+        }
+        left = list(misfits.values())
         for effort in ROUNDS + LAST_ROUNDS:
             left = [misfit for misfit in left if misfit.best().problem]
             self._round(
                 left, effort, replace(options, beam=max(effort.beam, options.beam), margin=effort.margin)
             )
-        return [misfit.best() for misfit in misfits]
+        return [misfits[row].best() if row in misfits else x for row, x in enumerate(free)]
 
     def _replace_runaways(self, drafts: list[Draft], options: SearchOptions) -> None:
         """Rephrasings are held against the free translation, which is no use if that ran on."""
@@ -145,7 +153,7 @@ class Fitter:
             bounds = Bounds(self._widths[counts_spaces], low, high) if effort.share is None else None
             found = self.drafter.redraft(drafts, requests, options, bounds)
             for (misfit, i), draft, candidates in zip(places, drafts, found, strict=True):
-                misfit.options[i] += map(_option, self._faithful(candidates, draft))
+                misfit.options[i] += [_option(x, draft) for x in self._faithful(candidates, draft)]
 
     def _faithful(self, candidates: list[Candidate], draft: Draft) -> list[Candidate]:
         free, source = draft.candidates[0].text, self._facts(draft)
@@ -200,5 +208,6 @@ def _ratio(draft: Draft, dial: Attribute) -> float:
     )
 
 
-def _option(candidate: Candidate) -> Option:
-    return -float(candidate.log_probs.sum()) - REWARD * len(candidate.text), candidate
+def _option(candidate: Candidate, draft: Draft) -> Option:
+    lost = lost_letters(candidate.text, draft.candidates[0].text)
+    return -float(candidate.log_probs.sum()) - REWARD * len(candidate.text) + LOSS * lost, candidate

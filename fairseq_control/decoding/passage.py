@@ -19,20 +19,22 @@ class Translation(NamedTuple):
 class Passage:
     separators: list[str]  # one before each sentence
     drafts: list[Draft]
-    budget: Budget | None
 
-    def joined(self, chosen: Sequence[Candidate]) -> Translation:
+    def joined(self, chosen: Sequence[Candidate], budget: Budget | None = None) -> Translation:
         text = "".join([separator + x.text for separator, x in zip(self.separators, chosen, strict=True)])
-        problem = self.budget.problem(text) if self.budget else None
+        problem = budget.problem(text) if budget else None
         if cut := [x.subwords for x in chosen if x.is_cut]:
             problem = f"the model did not end a sentence, and was stopped after {cut[0]} subwords"
         return Translation(
             text, sum([x.score for x in chosen]) / max(1, sum([bool(x.subwords) for x in chosen])), problem
         )
 
+    def free(self, budget: Budget | None = None) -> Translation:
+        return self.joined([draft.candidates[0] for draft in self.drafts], budget)
+
     def best(self, count: int) -> list[Translation]:
         if count == 1:
-            return [self.joined([draft.candidates[0] for draft in self.drafts])]
+            return [self.free()]
         choices: list[tuple[float, tuple[Candidate, ...]]] = [(0, ())]
         for draft in self.drafts:
             pairs = [(score + x.score, chosen, x) for score, chosen in choices for x in draft.candidates]

@@ -52,24 +52,18 @@ def translate_subtitles(
         else:
             speeches.append(Speech([turn]))
 
-    jobs: list[tuple[Speech, Budget | None]] = [(speech, None) for speech in speeches]
+    sources = [space_of(translator.source_lang).join(turn.text for turn in x.turns) for x in speeches]
+    options = SearchOptions(beam, lenpen)
+    (passages,) = translator.passages(sources, [[requests.of(x.turns) for x in speeches]], options, keep=keep)
+    budgets: dict[int, Budget | None] = dict.fromkeys(range(len(speeches)))
     for _ in range(1 + ATTEMPTS * fit):
-        sources = [space_of(translator.source_lang).join(turn.text for turn in x.turns) for x, _ in jobs]
-        settings, budgets = (
-            [[requests.of(speech.turns) for speech, _ in jobs]],
-            [budget for _, budget in jobs],
-        )
-        (found,) = translator.search(
-            sources, settings, SearchOptions(beam, lenpen), budgets=budgets, keep=keep
-        )
-        hopeful = []
-        for (speech, asked), (best,) in zip(jobs, found, strict=True):
-            screen.show(speech, best.text)
+        found = translator.fit([passages[row] for row in budgets], list(budgets.values()), options)
+        hopeful = {}
+        for (row, asked), best in zip(budgets.items(), found, strict=True):
+            screen.show(speeches[row], best.text)
             if not (asked and best.problem):  # what missed one budget would miss a tighter one
-                hopeful.append((speech, best.text))
-        jobs = [(speech, budget) for speech, text in hopeful if (budget := screen.budget(speech, text))]
-        if not jobs:
-            break
+                hopeful[row] = best.text
+        budgets = {row: new for row, text in hopeful.items() if (new := screen.budget(speeches[row], text))}
 
     problems = [
         f"cue {cue.name}: {x}" for place, cue in enumerate(document.cues) if (x := screen.problem(place))

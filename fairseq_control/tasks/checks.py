@@ -87,6 +87,8 @@ def check_start(
     path: Path, args: Any, dials: Dials, vocabulary: Vocabulary, infers_styles: bool
 ) -> Dials | None:
     """`path` is the checkpoint that training goes on from, if it exists. Returns its dials."""
+    if not path.is_file() and not path.name.startswith("checkpoint_last"):  # fairseq would start afresh
+        raise InputError(f"{path} does not exist, so training cannot go on from it")
     state = read_checkpoint(path, for_fairseq=True) if path.is_file() else None
     stored = getattr(state["cfg"]["model"], "dials", None) if state else None
     known = Dials.from_json(stored) if stored else NO_DIALS

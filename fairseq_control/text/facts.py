@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # From two, because the word for one is often an article.
 NUMBER_WORDS = {
@@ -24,6 +25,7 @@ def words_of(line: str) -> set[str]:
     return set(WORD.findall(unicodedata.normalize("NFKC", line)))
 
 
+@lru_cache(16)  # each rephrasing is held against the same free translation
 def facts_of(lang: str, line: str) -> dict[str, set[str]]:
     """What a line holds of each kind. Any word may be a name."""
     line = unicodedata.normalize("NFKC", line)

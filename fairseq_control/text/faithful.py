@@ -1,6 +1,7 @@
 """Whether a rephrasing can stand for the free translation, as far as patterns can tell."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from fairseq_control.text.facts import facts_of
@@ -9,6 +10,7 @@ from fairseq_control.text.facts import facts_of
 LEAST_SHARE = 0.5
 
 MOST_COPIED = 0.3  # share of its words by which a rephrasing may be nearer to the source's than the free one
+RUN = 4  # characters
 
 # For each language, the sure signs of each register.
 REGISTERS = {
@@ -28,7 +30,15 @@ def is_faithful(text: str, free: str, lang: str, source: Facts) -> bool:
         return False
     if _copied(words, source) > _copied(free_words, source) + MOST_COPIED:  # the source itself always fits
         return False
-    return keeps_facts(text, free, lang, source)
+    return _names(free, lang, source) <= _names(text, lang, source) and keeps_facts(text, free, lang, source)
+
+
+def lost_letters(text: str, free: str) -> int:
+    """By runs of characters, so that another order or ending of a word counts for little."""
+    kept, runs = (
+        Counter(x[i : i + RUN] for i in range(len(x) - RUN + 1)) for x in (text.lower(), free.lower())
+    )
+    return (runs - kept).total()
 
 
 def keeps_facts(text: str, free: str, lang: str, source: Facts) -> bool:
@@ -38,6 +48,11 @@ def keeps_facts(text: str, free: str, lang: str, source: Facts) -> bool:
         return False
     facts, free_facts = facts_of(lang, text), facts_of(lang, free)
     return all(facts[kind] in (free_facts[kind], source[kind] or None) for kind in ("numbers", "negation"))
+
+
+def _names(text: str, lang: str, source: Facts) -> set[str]:
+    """Capitalised words that are in the source too."""
+    return {x for x in facts_of(lang, text)["names"] & source["names"] if len(x) > 2 and x[0].isupper()}
 
 
 def _copied(words: list[str], source: Facts) -> float:
