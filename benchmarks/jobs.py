@@ -56,12 +56,10 @@ def jobs(run: Path, retrofitted: Path | None, work: Path) -> list[Job]:
             lang,
         )
 
-    peer = [
-        sys.executable,
-        ROOT / "benchmarks/ctranslate2_peer.py",
-        work / "model.ct2",
-        model / "sentencepiece.model",
-    ]
+    def peer(name: str, folder: Path, *prefix: str) -> Callable[[Path], list]:
+        start = [sys.executable, ROOT / "benchmarks/ctranslate2_peer.py", work / f"{name}.ct2"]
+        return lambda x: [*start, folder / "sentencepiece.model", f"{x}.en", 4, 512, cores(), *prefix]
+
     interactive = ["fairseq-interactive", run / "data", *PLUGIN, "--path", checkpoint, *search, *REQUEST]
     found = [
         Job("prepare", 5000, lambda x: [*prepare(x), "--train", x, *out]),
@@ -70,7 +68,7 @@ def jobs(run: Path, retrofitted: Path | None, work: Path) -> list[Job]:
         Job("align", 5000, lambda x: [*CONTROL, "align", f"{x}.en", f"{x}.de", "--aligner", "builtin"]),
         *[Job("  fast_align", 5000, _fast_align)] * bool(shutil.which("fast_align")),
         Job("translate", 500, lambda x: [*translate, f"{x}.en"]),
-        Job("  CTranslate2", 500, lambda x: [*peer, f"{x}.en", 4, 512, cores()]),
+        Job("  CTranslate2", 500, peer("model", model)),
         Job("Translator", 500, lambda x: [sys.executable, "-c", PYTHON_API, model, f"{x}.en"]),
         Job("translate --exact", 100, lambda x: [*translate, f"{x}.en", "--exact"]),
         Job("translate --max-chars 42", 100, lambda x: [*translate, f"{x}.en", "--max-chars", 42]),
@@ -90,10 +88,16 @@ def jobs(run: Path, retrofitted: Path | None, work: Path) -> list[Job]:
     ]
     if retrofitted:
         retrofit = [*CONTROL, "retrofit", "google-t5/t5-small", "--data", retrofitted / "data", *out]
-        t5 = [*CONTROL, "translate", retrofitted / "model", "--beam", 4, *REQUEST]
+        t5 = [*CONTROL, "translate", retrofitted / "model", "--beam", 4]
         found += [
-            Job("translate, t5-small", 20, lambda x: [*t5, f"{x}.en"]),
-            Job("  transformers", 20, lambda x: [sys.executable, "-c", TRANSFORMERS, f"{x}.en"]),
+            Job("t5-small", 60, lambda x: [*t5, f"{x}.en", *REQUEST]),
+            Job("t5-small, neutral", 60, lambda x: [*t5, f"{x}.en"]),
+            Job(
+                "  CTranslate2, t5-small",
+                60,
+                peer("t5", retrofitted / "model", "translate English to German:"),
+            ),
+            Job("  transformers, t5-small", 60, lambda x: [sys.executable, "-c", TRANSFORMERS, f"{x}.en"]),
             Job(
                 "retrofit, an update a line",
                 4,

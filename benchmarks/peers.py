@@ -26,6 +26,12 @@ def convert(model: Path, work: Path) -> None:
     FairseqConverter(str(plain), str(data)).convert(str(plain.with_suffix(".ct2")), quantization="int8")
 
 
+def convert_t5(work: Path) -> None:
+    from ctranslate2.converters import TransformersConverter
+
+    TransformersConverter("google-t5/t5-small").convert(str(work / "t5.ct2"), quantization="int8")
+
+
 def convert_both(small: Path, work: Path) -> None:
     from benchmarks.base_shape import write_base_shape
 
