@@ -147,6 +147,7 @@ def test_isometric_output(translator, sources):
         ("Ich habe keine drei Hunde?", False),
         ("Keine keine drei Hunde.", False),
         ("Keine 3.", False),
+        ("Ich habe keine drei ⁇.", False),
     ],
 )
 def test_what_counts_as_faithful(text, expected):

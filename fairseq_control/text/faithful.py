@@ -11,6 +11,7 @@ LEAST_SHARE = 0.5
 
 MOST_COPIED = 0.3  # share of its words by which a rephrasing may be nearer to the source's than the free one
 RUN = 4  # characters
+UNKNOWN = "⁇"  # how SentencePiece writes a character that the model lacks
 
 # For each language, the sure signs of each register.
 REGISTERS = {
@@ -30,7 +31,10 @@ def is_faithful(text: str, free: str, lang: str, source: Facts) -> bool:
         return False
     if _copied(words, source) > _copied(free_words, source) + MOST_COPIED:  # the source itself always fits
         return False
-    return _names(free, lang, source) <= _names(text, lang, source) and keeps_facts(text, free, lang, source)
+    if text.count(UNKNOWN) > free.count(UNKNOWN):
+        return False
+    names = _names(free.partition(" ")[2], lang, source)  # any first word has a capital
+    return names <= _names(text, lang, source) and keeps_facts(text, free, lang, source)
 
 
 def lost_letters(text: str, free: str) -> int:
