@@ -174,6 +174,13 @@ def test_a_long_list_of_terms_matches_whole_words():
     assert whole_words(f"term{n}" for n in range(1000)).findall("term12 term1234") == ["term12"]
 
 
+@few
+@given(texts("Tom", "é", "s", "船", "は", "・", " ", "1"), st.sampled_from(["", "s?"]))
+def test_a_pattern_for_one_text_finds_what_the_general_one_does(text, ending):
+    terms = ["Tom", "船", "1"]
+    assert whole_words(terms, text, ending).split(text) == whole_words(terms, None, ending).split(text)
+
+
 def test_a_term_that_repeats_is_kept_each_time(translator):
     disguise = next(Protection(translator.vocabulary.source, ["boat"]).disguises("boat " * 3000))
     assert disguise.undo(disguise.text).split() == ["boat"] * 3000

@@ -36,7 +36,7 @@ class Disguise:
         case = str.upper if self.was_capitals else str
         if self.stand_ins:
             terms = dict(self.stand_ins)
-            pattern = whole_words(terms, ending="s?")  # a genitive's s stays
+            pattern = whole_words(terms, translation, ending="s?")  # a genitive's s stays
             found = pattern.findall(translation)
             if sorted(found) != sorted(stand_in for stand_in, _ in self.stand_ins):
                 return None
@@ -60,11 +60,11 @@ class Protection:
             return
         visible = re.sub(TAG, " ", text)
         terms += VERBATIM.findall(visible)
-        words = whole_words(terms).sub(" ", visible)
+        words = whole_words(terms, text).sub(" ", visible)
         if is_capitals := words.isupper() and bool(re.search(r"[^\W\d]{2}", words)):
             unknown = {x for x in unknown if x.lower() not in self.known}
         terms += unreadable_terms(visible, unknown)
-        numbers = long_numbers(whole_words(terms).sub(" ", visible))
+        numbers = long_numbers(whole_words(terms, text).sub(" ", visible))
         # A keycap emoji begins with a digit that the model knows. An apostrophe gets the plain form instead.
         others = re.escape("".join(x for x in unknown if not x.isalnum()))
         symbol = rf"|[\d#*](?=\ufe0f)|(?!(?<=\w)’\w)[{others}]" if others else ""
@@ -74,20 +74,20 @@ class Protection:
         yield replace(disguise(terms, symbols, 0), digits=list(numbers.values()))
         terms += numbers
         yield from (disguise(terms, symbols, attempt) for attempt in (1, 2))
-        yield disguise([], f"{whole_words(terms).pattern}|{symbols}", 0)
+        yield disguise([], f"{whole_words(terms, text).pattern}|{symbols}", 0)
 
     def _disguise(
         self, text: str, is_capitals: bool, terms: list[str], symbols: str, attempt: int
     ) -> Disguise:
         # A term inside a tag leaves with the tag.
-        pattern = re.compile(f"({whole_words(terms).pattern})|{TAG}")
+        pattern = re.compile(f"({whole_words(terms, text).pattern})|{TAG}")
         found = list(filter(None, pattern.findall(text)))
         chosen: dict[str, str] = {}
         for term in dict.fromkeys(found):
             chosen[term] = self._stand_in(term, attempt, " ".join([text, *chosen.values()]))
         bare, marks = take_marks(pattern.sub(lambda x: chosen.get(x[1], x[0]), text), re.compile(symbols))
         if is_capitals:
-            bare = _in_lower_case(bare, whole_words(chosen.values()))
+            bare = _in_lower_case(bare, whole_words(chosen.values(), bare))
         bare = bare if "’" in self.known else bare.replace("’", "'")
         return Disguise(bare, [(chosen[term], term) for term in found], marks, (), is_capitals)
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Set
 
-# Letters that run into words. In scripts without spaces, any character may end a term.
-LETTER = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
+UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"  # in these scripts, any character may end a term
+UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 NOTHING = re.compile("(?!)")
 VERBATIM = re.compile(
     r"""\b(?:https?://|www\.)[^\s<>"]*[\w/]  # a link
@@ -26,7 +26,7 @@ def unreadable_terms(text: str, unknown: Set[str]) -> list[str]:
     units = re.escape("".join(x for x in unknown if unicodedata.category(x) == "Sc" or x in "%‰°℃℉§№"))
     found = []
     if letters:
-        words = re.findall(rf"(?:{LETTER}|[{letters}\u0300-\u036f])+", text)
+        words = re.findall(rf"(?:{_letter(text)}|[{letters}\u0300-\u036f])+", text)
         found += [word for word in words if not set(letters).isdisjoint(word)]
     if joiners:
         chunks = (x.strip(".,;:!?()\"'") for x in text.split() if x.isascii() and "<" not in x)
@@ -42,9 +42,20 @@ def long_numbers(text: str) -> dict[str, str]:
     return {number: digits for number, digits in numbers.items() if len(digits) > 2}
 
 
-def whole_words(terms: Iterable[str], ending: str = "") -> re.Pattern[str]:
-    """Matches the terms with either apostrophe, and not inside a word unless just before `ending`."""
+def whole_words(terms: Iterable[str], text: str | None = None, ending: str = "") -> re.Pattern[str]:
+    """Matches the terms with either apostrophe, and not inside a word unless just before `ending`.
+
+    With `text`, the pattern is for that alone, and its parts.
+    """
+    letter = _letter(text)
     ordered = sorted(set(terms), key=lambda term: (-len(term), term))
     choices = "|".join(re.sub("['’]", "['’]", re.escape(x)) for x in ordered)
-    start, end = f"(?:(?<!{LETTER})|(?!{LETTER}))", f"(?:(?<!{LETTER})|(?={ending}(?!{LETTER})))"
+    start, end = f"(?:(?<!{letter})|(?!{letter}))", f"(?:(?<!{letter})|(?={ending}(?!{letter})))"
     return re.compile(f"{start}(?:{choices}){end}") if choices else NOTHING
+
+
+def _letter(text: str | None) -> str:
+    """Of those that run into words. A wide range takes longer to compile than a sentence to translate."""
+    if text is None:
+        return rf"[^\W{UNSPACED}]"
+    return rf"[^\W{''.join(sorted(set(UNSPACED_LETTER.findall(text))))}]"
