@@ -26,6 +26,7 @@ from fairseq_control.stored_model import StoredModel
 from fairseq_control.text.budget import Budget
 from fairseq_control.text.protection import Protection
 from fairseq_control.text.sentences import split_sentences
+from fairseq_control.text.terms import occurring
 
 if TYPE_CHECKING:
     from data_prep.annotation import Annotator
@@ -155,7 +156,7 @@ class Translator:
             if len(text) > MAX_LINE_BYTES:
                 raise InputError(f"text {number} is longer than {MAX_LINE_BYTES:,} characters; split it")
         settings = self._with_oracle(texts, settings, references)
-        protection = Protection(self.vocabulary.source, keep)
+        protection = Protection(self.vocabulary.source, occurring(keep, texts))
         split = partial(
             split_sentences,
             source_lang=self.source_lang,

@@ -19,7 +19,7 @@ from fairseq_control.evaluation.human.sheets import read_sheet
 from fairseq_control.stream import Stream
 from fairseq_control.text.protection import Protection
 from fairseq_control.text.sentences import split_sentences
-from fairseq_control.text.terms import whole_words
+from fairseq_control.text.terms import occurring, whole_words
 
 few = settings(max_examples=60)
 SOURCES = ["You need Zoë's bike tomorrow.", "We rent Tom's boat soon."]
@@ -179,6 +179,13 @@ def test_a_long_list_of_terms_matches_whole_words():
 def test_a_pattern_for_one_text_finds_what_the_general_one_does(text, ending):
     terms = ["Tom", "船", "1"]
     assert whole_words(terms, text, ending).split(text) == whole_words(terms, None, ending).split(text)
+
+
+@given(texts("Tom", "’s", "'s", "é", "船", " ", "-", "C++", "1"))
+def test_a_glossary_keeps_the_terms_that_a_text_has(text):
+    terms = ["Tom", "Tom's", "Tom 1", "Tomé", "船", "C++", "-", "Mary"]
+    kept = occurring(terms, [text])
+    assert "Mary" not in kept and whole_words(kept).findall(text) == whole_words(terms).findall(text)
 
 
 def test_a_term_that_repeats_is_kept_each_time(translator):

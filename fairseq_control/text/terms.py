@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
+
+from data_prep.subwords import normalise
 
 UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"  # in these scripts, any character may end a term
 UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
@@ -40,6 +42,15 @@ def long_numbers(text: str) -> dict[str, str]:
     """Those of three digits or more, each with its digits. Shorter ones may rightly change, as hours do."""
     numbers = {number: re.sub(r"\D", "", number) for number in NUMBER.findall(text)}
     return {number: digits for number, digits in numbers.items() if len(digits) > 2}
+
+
+def occurring(terms: Sequence[str], texts: Iterable[str]) -> list[str]:
+    """The terms whose words are all in the texts. A pattern for a whole glossary is slow."""
+    if not terms:
+        return []
+    word = re.compile(f"{_letter(None)}+")
+    present = {x for text in texts for x in word.findall(normalise(text))}
+    return [term for term in terms if present.issuperset(word.findall(normalise(term)))]
 
 
 def whole_words(terms: Iterable[str], text: str | None = None, ending: str = "") -> re.Pattern[str]:
