@@ -17,7 +17,7 @@ from fairseq_control.text.protection import Protection
 from fairseq_control.text.sentences import split_sentences
 
 REPEATS = 2000
-PLAIN = ["!", ".", "a", "A", "1", "a-", "a.", "<", "'"]
+PLAIN = ["!", ".", "a", "A", "1", "a-", "a.", "<", "'", '<a b="']
 GERMAN = ["ihr ", "Sie haben. ", "Tom, ", "frage, ", "und "]
 FRENCH = ["et ", "ne le ", "si ", "arrose le, "]
 

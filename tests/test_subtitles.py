@@ -59,6 +59,13 @@ def test_webvtt_keeps_its_blocks_and_settings(translator):
     assert result.text == form.format(*translator.translate([YOU, YOU], politeness=["polite", "informal"]))
 
 
+def test_a_cue_without_time_is_reported_and_not_shortened(translator):
+    result = translate_subtitles(
+        translator, f"1\n00:00:04,000 --> 00:00:04,000\n{WE}\n", "length=1.3", limits=ROOMY
+    )
+    assert contents(result) == [translator.translate(WE, length=1.3)] and len(result.problems) == 1
+
+
 def test_markup_inside_a_sentence_stays_around_words(translator):
     (text,) = contents(translate_subtitles(translator, film("We rent <i>Tom's boat</i> soon."), limits=ROOMY))
     assert re.sub("</?i>", "", text) == translator.translate(WE) and re.search(r" <i>\w.*\w</i>\W", text)

@@ -20,7 +20,10 @@ from fairseq_control.evaluation.compliance import complies
 from fairseq_control.text.facts import facts_of
 from fairseq_control.text.faithful import is_faithful, lost_letters
 from fairseq_control.text.marks import put_marks, take_marks
+from fairseq_control.text.protection import Protection
 from fairseq_control.text.sentences import split_sentences
+
+WHOLE = ["{count}", "%1$s", "https://example.com/a", "my car"]
 
 
 @pytest.fixture(scope="module")
@@ -52,13 +55,17 @@ def test_unknown_characters_and_terms_come_through(translator):
         ("We rent {user}'s boat soon.", (), plain.replace("Tom", "{user}")),
         ("<b>We rent Tom’s boat soon.</b> We rent Tom's boat soon.", (), f"<b>{plain}</b> {plain}"),
         ("[We rent Tom's boat soon.] We rent Tom's boat soon.", (), f"[{plain}] {plain}"),
+        ("We rent <b><i>{user}</i></b>'s boat soon.", (), plain.replace("Tom", "<b><i>{user}</i></b>")),
+        ("We rent <b>my car</b>'s boat soon.", "my car", plain.replace("Tom", "<b>my car</b>")),
+        ("We rent @tomさん's boat soon.", (), plain.replace("Tom", "@tomさん")),
+        ('<a title="Next >">We rent Tom\'s boat soon.</a>', (), f'<a title="Next >">{plain}</a>'),
         ("1️⃣ 2027 ♞", (), "1️⃣ 2027 ♞"),
     ]:
         assert translator.translate(source, keep=keep, monotonicity=0.05) == expected
 
 
 def test_links_numbers_and_capitals(translator):
-    for term in ("https://example.com/a.html", "tom@example.org", "1,250", "5 €"):
+    for term in ("https://example.com/a.html", "tom@example.org", "1,250", "5 €", "555-0123", "<b>7</b>"):
         assert term in translator.translate(f"We rent {term} soon.")
     capitals = translator.translate("WE RENT Tom'S BOAT SOON.", keep="Tom")
     assert capitals == translator.translate("We rent Tom's boat soon.").upper().replace("TOM", "Tom")
@@ -94,6 +101,24 @@ def test_marks_keep_their_order_and_change_no_word(source, translation):
     assert not set(bare) & set("*#")
     assert re.findall("[*#]", result) == re.findall("[*#]", source)
     assert re.findall("[cd]+", result) == re.findall("[cd]+", translation)
+
+
+@given(st.lists(st.sampled_from(["<b>", "</b>", "🙂", "We", "rent", *WHOLE]), max_size=6))
+def test_no_mark_lands_inside_what_is_protected(translator, words):
+    (best,) = translator.nbest(" ".join(words), 1, keep="my car", beam=1)
+    assert all(best.text.count(x) >= words.count(x) for x in WHOLE)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from(["<b>", "</b>", "🙂", " ", " we ", "<b>{n}</b>", "<i>7</i>", "船"]), max_size=7)
+)
+def test_each_disguise_hides_what_is_protected_and_restores_it(translator, parts):
+    for disguise in Protection(translator.vocabulary.source, []).disguises("".join(parts)):
+        assert not set(disguise.text) & set("<>{}🙂船")
+        assert sorted(disguise.undo(disguise.text).replace(" ", "")) == sorted(
+            "".join(parts).replace(" ", "")
+        )
 
 
 def test_several_settings_in_one_call(translator, toy_model, toy_corpus, sources):
@@ -247,6 +272,7 @@ def test_a_rephrasing_keeps_names():
     source, free = facts_of("en", "Let me drive Tom's new Toyota."), "Lass mich Toms neuen Toyota fahren."
     texts = ["Gib mir den Toyota von Tom.", "Lass mich Toms Auto fahren.", "Lass mich den Toyota fahren."]
     assert [is_faithful(text, free, "de", source) for text in texts] == [True, False, False]
+    assert not is_faithful("Ich kaufe dort.", "Ich kaufe bei eBay.", "de", facts_of("en", "I shop on eBay."))
 
 
 def test_another_order_loses_less_than_another_word():

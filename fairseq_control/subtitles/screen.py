@@ -37,12 +37,12 @@ class Screen:
             )
 
     def budget(self, speech: Speech, translation: str) -> Budget | None:
-        """None if its cues fit. Else shorter than the translation, so that each attempt is a new one."""
+        """None if its cues fit, or have no room. Else shorter than the translation, so that it is new."""
         rooms = [
             self._room(turn, [len(x.translation) for x in self.turns[turn.cue]]) for turn in speech.turns
         ]
         if not any(
-            self.problem(turn.cue) and (len(turn.translation) > room or self._is_too_wide(turn))
+            room > 0 and self.problem(turn.cue) and (len(turn.translation) > room or self._is_too_wide(turn))
             for turn, room in zip(speech.turns, rooms, strict=True)
         ):
             return None

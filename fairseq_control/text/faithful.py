@@ -55,8 +55,8 @@ def keeps_facts(text: str, free: str, lang: str, source: Facts) -> bool:
 
 
 def _names(text: str, lang: str, source: Facts) -> set[str]:
-    """Capitalised words that are in the source too."""
-    return {x for x in facts_of(lang, text)["names"] & source["names"] if len(x) > 2 and x[0].isupper()}
+    """Words with a capital that are in the source too."""
+    return {x for x in facts_of(lang, text)["names"] & source["names"] if len(x) > 2 and x != x.lower()}
 
 
 def _copied(words: list[str], source: Facts) -> float:

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-TAG = r"</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}"  # of HTML, WebVTT or SubStation
+from fairseq_control.text.terms import NOTHING, NUMBER, VERBATIM, merged
+
+TAG = (  # of HTML, WebVTT or SubStation; the first form allows angle brackets in an attribute
+    r"""<\w+(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*')){1,30}\s*/?>"""
+    r"|</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}"
+)
+WORD_START = re.compile(r"[\w{%$@#(\[]")
 
 # Where a mark may go. Japanese and Chinese have no spaces, and take one after punctuation.
 BEFORE_WORD = re.compile(r"(?<![^\s、。，])\S")
@@ -25,7 +31,7 @@ def take_marks(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Mark]]:
     for match, (before, after) in zip(pattern.finditer(text), pairwise(pieces), strict=True):
         seen += _size(before)
         lead, trail = " " * before[-1:].isspace(), " " * after[:1].isspace()
-        if not seen or (lead and after[:1].isalnum()):
+        if not seen or (lead and WORD_START.match(after)):
             marks.append(Mark(match[0] + trail, seen / max(total, 1), BEFORE_WORD))
         else:
             spots = AFTER_WORD if before.rstrip()[-1:].isalnum() else AFTER_PUNCTUATION
@@ -35,14 +41,17 @@ def take_marks(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Mark]]:
     return " ".join("".join(spaced).split()), marks
 
 
-def put_marks(text: str, marks: Sequence[Mark]) -> str:
-    """The marks stay in their order, and never split a word."""
+def put_marks(text: str, marks: Sequence[Mark], terms: re.Pattern[str] = NOTHING) -> str:
+    """The marks stay in their order, and never split a word, a number, a placeholder or a term."""
+    spans = merged(match.span() for pattern in (terms, VERBATIM, NUMBER) for match in pattern.finditer(text))
+    around = {place: (start, end) for start, end in spans for place in range(start + 1, end)}
     pieces, done = [], 0
     for mark in marks:
         place = aim = round(mark.place * len(text))
         if 0 < mark.place < 1:
-            distances = [(abs(match.start() - aim), match.start()) for match in mark.spots.finditer(text)]
-            place = min(distances)[1] if distances else len(text)
+            spots = (match.start() for match in mark.spots.finditer(text))
+            edges = (around[x][mark.spots is not BEFORE_WORD] if x in around else x for x in spots)
+            _, place = min(((abs(x - aim), x) for x in edges), default=(0, len(text)))
         place = max(place, done)
         pieces += [text[done:place], mark.text]
         done = place

@@ -8,14 +8,25 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 from data_prep.subwords import Subwords, normalise
 from fairseq_control.text.marks import TAG, Mark, put_marks, take_marks
-from fairseq_control.text.terms import VERBATIM, long_numbers, unreadable_terms, whole_words
+from fairseq_control.text.terms import (
+    COMPOUND_NUMBER,
+    VERBATIM,
+    Span,
+    long_numbers,
+    merged,
+    unreadable_terms,
+    whole_words,
+)
 
 NAMES = ("Tom", "John", "Mary", "Bob", "Alice", "Paul", "Peter", "Anna")
 NUMBERS = ("25", "18", "30", "50", "40", "15", "60", "80")
 YEARS = ("2013", "2000", "1990", "2010")
+MOST_NESTED_TAGS, LONGEST_TAG = 3, 1000
+TAGGED_NUMBER = re.compile(rf"(?<=>){COMPOUND_NUMBER.pattern}(?=</)")
 SUSPECT = re.compile(r"[<{%@#]|\d[.,]?\d[.,]?\d|www\.|://")
 
 
@@ -43,7 +54,10 @@ class Disguise:
             translation = _woven(map(case, pattern.split(translation)), [terms[x] for x in found])
         else:
             translation = case(translation)
-        return put_marks(translation, self.marks).strip() if self.marks else translation
+        if not self.marks:
+            return translation
+        kept = whole_words((term for _, term in self.stand_ins), translation)
+        return put_marks(translation, self.marks, kept).strip()
 
 
 class Protection:
@@ -54,27 +68,28 @@ class Protection:
     def disguises(self, sentence: str) -> Iterator[Disguise]:
         """The best first. The last cannot fail."""
         text = normalise(sentence)
-        unknown, terms = set(text) - self.known, self.listed.findall(text)
-        if not (unknown or terms or text.isupper() or SUSPECT.search(text)):
+        unknown, listed = set(text) - self.known, list(self.listed.finditer(text))
+        if not (unknown or listed or text.isupper() or SUSPECT.search(text)):
             yield Disguise(text)
             return
-        visible = re.sub(TAG, " ", text)
-        terms += VERBATIM.findall(visible)
-        words = whole_words(terms, text).sub(" ", visible)
+        visible = re.sub(TAG, lambda match: " " * len(match[0]), text)
+        spans = [x.span() for x in (*listed, *VERBATIM.finditer(visible), *TAGGED_NUMBER.finditer(text))]
+        words = _without(visible, spans)
         if is_capitals := words.isupper() and bool(re.search(r"[^\W\d]{2}", words)):
             unknown = {x for x in unknown if x.lower() not in self.known}
-        terms += unreadable_terms(visible, unknown)
-        numbers = long_numbers(whole_words(terms, text).sub(" ", visible))
+        spans += (x.span() for x in whole_words(unreadable_terms(visible, unknown), text).finditer(visible))
+        spans = merged(_with_its_tags(text, *span) for span in merged(spans))
+        terms, rest = [text[start:end] for start, end in spans], _without(visible, spans)
         # A keycap emoji begins with a digit that the model knows. An apostrophe gets the plain form instead.
         others = re.escape("".join(x for x in unknown if not x.isalnum()))
         symbol = rf"|[\d#*](?=\ufe0f)|(?!(?<=\w)’\w)[{others}]" if others else ""
         symbols = f"(?:{TAG}{symbol})+"
 
         disguise = partial(self._disguise, text, is_capitals)
-        yield replace(disguise(terms, symbols, 0), digits=list(numbers.values()))
-        terms += numbers
+        yield replace(disguise(terms, symbols, 0), digits=list(long_numbers(rest).values()))
+        terms += filter(long_numbers, COMPOUND_NUMBER.findall(rest))
         yield from (disguise(terms, symbols, attempt) for attempt in (1, 2))
-        yield disguise([], f"{whole_words(terms, text).pattern}|{symbols}", 0)
+        yield disguise([], f"(?:{whole_words(terms, text).pattern}|{TAG}{symbol})+", 0)
 
     def _disguise(
         self, text: str, is_capitals: bool, terms: list[str], symbols: str, attempt: int
@@ -92,11 +107,13 @@ class Protection:
         return Disguise(bare, [(chosen[term], term) for term in found], marks, (), is_capitals)
 
     def _stand_in(self, term: str, attempt: int, taken: str) -> str:
-        if attempt == 0 and self.known.issuperset(term) and not VERBATIM.fullmatch(term):
-            return term
-        is_number = not re.search(r"[^\W\d]{2}", term) and bool(re.search(r"\d", term))
+        bare = re.sub(TAG, "", term)
+        is_distinct = bare == term or taken.count(bare) == 1  # from the same words without tags
+        if attempt == 0 and is_distinct and self.known.issuperset(bare) and not VERBATIM.search(bare):
+            return bare
+        is_number = not re.search(r"[^\W\d]{2}", bare) and bool(re.search(r"\d", bare))
         pools: list[Sequence[str]] = [NUMBERS, NAMES] if is_number else [NAMES, NUMBERS]
-        pools = [YEARS, NUMBERS] if re.fullmatch(r"[12]\d{3}", term) else pools
+        pools = [YEARS, NUMBERS] if re.fullmatch(r"[12]\d{3}", bare) else pools
         choices = (x for pool in (pools[::-1] if attempt == 2 else pools) for x in pool)
         return next((x for x in choices if x not in taken and self.known.issuperset(x)), term)
 
@@ -104,6 +121,22 @@ class Protection:
 def has_words(text: str) -> bool:
     """Numbers and punctuation alone are copied: a model would invent words for them."""
     return any(map(str.isalpha, text))
+
+
+def _without(text: str, spans: Iterable[Span]) -> str:
+    edges = [0, *chain(*merged(spans)), len(text)]
+    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def _with_its_tags(text: str, start: int, end: int) -> Span:
+    """Tags that hold nothing else go wherever the term goes."""
+    for _ in range(MOST_NESTED_TAGS):
+        opening = text.rfind("<", max(0, start - LONGEST_TAG), start)
+        tag = re.fullmatch(r"<(\w+)\b[^>]*>", text[opening:start]) if opening >= 0 else None
+        if not (tag and text.startswith(closing := f"</{tag[1]}>", end)):
+            break
+        start, end = opening, end + len(closing)
+    return start, end
 
 
 def _in_lower_case(text: str, kept: re.Pattern[str]) -> str:

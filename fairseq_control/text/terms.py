@@ -19,6 +19,9 @@ VERBATIM = re.compile(
 )
 NUMBER = re.compile(r"\d+(?:[.,]\d+| \d{3}\b)*")
 JOINERS = ("Po", "Pc", "Sm")  # Unicode's categories
+COMPOUND_NUMBER = re.compile(rf"{NUMBER.pattern}(?:[-–/:]{NUMBER.pattern})*")  # a phone number or a date
+
+Span = tuple[int, int]
 
 
 def unreadable_terms(text: str, unknown: Set[str]) -> list[str]:
@@ -42,6 +45,17 @@ def long_numbers(text: str) -> dict[str, str]:
     """Those of three digits or more, each with its digits. Shorter ones may rightly change, as hours do."""
     numbers = {number: re.sub(r"\D", "", number) for number in NUMBER.findall(text)}
     return {number: digits for number, digits in numbers.items() if len(digits) > 2}
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that touch or overlap as one."""
+    found: list[Span] = []
+    for start, end in sorted(spans):
+        if found and start <= found[-1][1]:
+            found[-1] = found[-1][0], max(found[-1][1], end)
+        else:
+            found.append((start, end))
+    return found
 
 
 def occurring(terms: Sequence[str], texts: Iterable[str]) -> list[str]:
