@@ -7,6 +7,7 @@ import argparse
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 
 from sacrebleu import corpus_bleu
@@ -40,20 +41,27 @@ def convert_both(small: Path, work: Path) -> None:
         convert(model, work)
 
 
-def compare(model: Path, prefix: Path, beam: int, batches: list[int], others: dict, work: Path) -> None:
+def compare(model: Path, prefix: Path, beam: int, args: argparse.Namespace, others: dict, work: Path) -> None:
     source, output = prefix.with_name(prefix.name + ".en"), work / "output"
     peer = [sys.executable, ROOT / "benchmarks/ctranslate2_peer.py", work / f"{model.name}.ct2"]
     peer += [model / "sentencepiece.model", source, beam]
     references = list(read_lines(prefix.with_name(prefix.name + ".de")))
-    layouts = [(size, cores()) for size in batches] if len(references) > 1 else [(512, 1), (512, cores())]
+    layouts = (
+        [(size, cores()) for size in args.batches] if len(references) > 1 else [(512, 1), (512, cores())]
+    )
     systems = {
         "translate": [[*CONTROL, "translate", model, source, "--beam", beam]] * len(layouts),
         "CTranslate2": [[*peer, *layout] for layout in layouts],
         **{name: [command] for name, command in others.items()},
     }
-    for name, commands in systems.items():
-        seconds, peak = min(measure(command, output) for command in commands)
-        bleu = corpus_bleu(translations(output, name), [references]).score
+    # In turns, so that a slow spell of the machine meets all.
+    runs: dict[str, list[tuple[float, float, float]]] = {name: [] for name in systems}
+    for _, turn, (name, commands) in product(range(args.repeats), range(len(layouts)), systems.items()):
+        if turn < len(commands):
+            cost = measure(commands[turn], output)
+            runs[name].append((*cost, corpus_bleu(translations(output, name), [references]).score))
+    for name, own in runs.items():
+        seconds, peak, bleu = min(own)
         case = f"{model.name:<7}{len(references):>6}{beam:>5}"
         print(f"{case}  {name:<18}{seconds:>8.2f}{peak:>9.0f}{bleu:>7.2f}", flush=True)
 
@@ -66,6 +74,7 @@ def main() -> None:
     parser.add_argument(
         "--batches", type=int, nargs="+", default=[512, 2048], help="CTranslate2's, in tokens"
     )
+    parser.add_argument("--repeats", type=int, default=2, help="the fastest run counts")
     args = parser.parse_args()
     small, test = args.run.resolve() / "model", args.test.resolve()
 
@@ -98,7 +107,7 @@ def main() -> None:
             for beam in (4, 1):
                 is_main = (model, prefix, beam) == (small, test, 4)
                 others = {"translate --exact": exact, "fairseq-generate": stock} if is_main else {}
-                compare(model, prefix, beam, args.batches, others, work)
+                compare(model, prefix, beam, args, others, work)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ ENCODER_TOKENS = 400
 
 
 class OnnxBackend(Backend):
-    batch_size = 128
+    batch_size = 256
 
     def __init__(self, weights: Weights, is_quantised: bool, workers: int) -> None:
         self.weights, self.workers = weights, workers
