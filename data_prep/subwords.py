@@ -17,6 +17,7 @@ JOINT_FILE = "sentencepiece.model"
 SEPARATE_FILES = ("sentencepiece.source.model", "sentencepiece.target.model")
 DICTIONARY_SUFFIX = ".dictionary.json"
 WORD_START = "▁"
+UNKNOWN_SIGN = "⁇"  # how SentencePiece writes a character that the model lacks
 COMPATIBLE = ["…", *map(chr, range(0xFF01, 0xFF5F))]  # which a pretrained model may read as ASCII
 
 # fairseq gives these the first four indices of every dictionary.
@@ -37,13 +38,11 @@ class Subwords:
         self.model, self.dictionary = model, list(dictionary)
         self._processor = processor = sentencepiece.SentencePieceProcessor()
         processor.load_from_serialized_proto(model)
-        ids = list(range(len(processor)))
-        pieces, is_control = processor.id_to_piece(ids), processor.is_control(ids)
-        unknown = processor.unk_id()
+        pieces, unknown = processor.id_to_piece(list(range(len(processor)))), processor.unk_id()
         ordinary = self.dictionary or [
             piece
             for i, piece in enumerate(pieces)
-            if not (is_control[i] or i == unknown or piece in SPECIALS)
+            if not (processor.is_control(i) or i == unknown or piece in SPECIALS)
         ]
         self.symbols = [*SPECIALS, *ordinary]
         self._index = index = {piece: i for i, piece in enumerate(ordinary, start=len(SPECIALS))}

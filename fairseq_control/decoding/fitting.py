@@ -48,9 +48,8 @@ MOST_SURPRISE = 4.5  # of a sentence's last subword and EOS, as a negative log-p
 SUSPECT_PERCENTILE = 95  # of the training lengths: a longer free translation may be made up
 MOST_TOTALS = 200  # kept while combining the sentences of a paragraph
 
-Option = tuple[
-    float, Candidate
-]  # after its cost: how unlikely it is with no length asked for, and what it loses
+# After its cost: how unlikely it is with no length asked for, and what it loses.
+Option = tuple[float, Candidate]
 
 
 @dataclass

@@ -11,7 +11,7 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto
 from transformers import AutoTokenizer
 
 from data_prep.errors import InputError
-from data_prep.subwords import SPECIALS, Subwords, Vocabulary
+from data_prep.subwords import SPECIALS, UNKNOWN_SIGN, Subwords, Vocabulary
 from fairseq_control.hf.files import Files
 
 NLLB_CODES = {"en": "eng_Latn", "de": "deu_Latn", "fr": "fra_Latn", "ja": "jpn_Jpan"}
@@ -76,7 +76,8 @@ class Tokenizer:
 
     def tidy(self, text: str) -> str:
         for letter, pattern in UMLAUTS.items():
-            text = re.sub(f"⁇ (?={pattern})", letter, text) if letter not in self.target_ids else text
+            if letter not in self.target_ids:
+                text = re.sub(f"{UNKNOWN_SIGN} (?={pattern})", letter, text)
         return self.own.clean_up_tokenization(text) if self.own.clean_up_tokenization_spaces else text
 
     def _nllb_code(self, side: str, lang: str, tag: str | None) -> str:

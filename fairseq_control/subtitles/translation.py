@@ -64,6 +64,8 @@ def translate_subtitles(
             if not (asked and best.problem):  # what missed one budget would miss a tighter one
                 hopeful[row] = best.text
         budgets = {row: new for row, text in hopeful.items() if (new := screen.budget(speeches[row], text))}
+        if not budgets:
+            break
 
     problems = [
         f"cue {cue.name}: {x}" for place, cue in enumerate(document.cues) if (x := screen.problem(place))

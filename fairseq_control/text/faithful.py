@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+from data_prep.subwords import UNKNOWN_SIGN
 from fairseq_control.text.facts import facts_of
 
 # Shorter than this share of the free translation, or longer than its inverse, a sentence says something else.
@@ -11,7 +12,6 @@ LEAST_SHARE = 0.5
 
 MOST_COPIED = 0.3  # share of its words by which a rephrasing may be nearer to the source's than the free one
 RUN = 4  # characters
-UNKNOWN = "⁇"  # how SentencePiece writes a character that the model lacks
 
 # For each language, the sure signs of each register.
 REGISTERS = {
@@ -31,7 +31,7 @@ def is_faithful(text: str, free: str, lang: str, source: Facts) -> bool:
         return False
     if _copied(words, source) > _copied(free_words, source) + MOST_COPIED:  # the source itself always fits
         return False
-    if text.count(UNKNOWN) > free.count(UNKNOWN):
+    if text.count(UNKNOWN_SIGN) > free.count(UNKNOWN_SIGN):
         return False
     names = _names(free.partition(" ")[2], lang, source)  # any first word has a capital
     return names <= _names(text, lang, source) and keeps_facts(text, free, lang, source)

@@ -11,7 +11,7 @@ TAG = (  # of HTML, WebVTT or SubStation; the first form allows angle brackets i
     r"""<\w+(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*')){1,30}\s*/?>"""
     r"|</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}"
 )
-WORD_START = re.compile(r"[\w{%$@#(\[]")
+OPENS_WORD = re.compile(r"[\w{%$@#(\[]")
 
 # Where a mark may go. Japanese and Chinese have no spaces, and take one after punctuation.
 BEFORE_WORD = re.compile(r"(?<![^\s、。，])\S")
@@ -31,7 +31,7 @@ def take_marks(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Mark]]:
     for match, (before, after) in zip(pattern.finditer(text), pairwise(pieces), strict=True):
         seen += _size(before)
         lead, trail = " " * before[-1:].isspace(), " " * after[:1].isspace()
-        if not seen or (lead and WORD_START.match(after)):
+        if not seen or (lead and OPENS_WORD.match(after)):
             marks.append(Mark(match[0] + trail, seen / max(total, 1), BEFORE_WORD))
         else:
             spots = AFTER_WORD if before.rstrip()[-1:].isalnum() else AFTER_PUNCTUATION

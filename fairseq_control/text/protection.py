@@ -5,7 +5,7 @@ it: models copy both, and inflect the sentence around them. The last resort is t
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -37,12 +37,12 @@ class Disguise:
     text: str
     stand_ins: Sequence[tuple[str, str]] = ()  # each with its term
     marks: Sequence[Mark] = ()
-    digits: Sequence[str] = ()  # of numbers that the model may write its own way
+    digits: Set[str] = frozenset()  # of numbers that the model may write its own way
     was_capitals: bool = False
 
     def undo(self, translation: str) -> str | None:
         """None if the translation has lost a term or a number, or repeats a term."""
-        if self.digits and not set(self.digits) <= set(long_numbers(translation).values()):
+        if self.digits and not self.digits <= long_numbers(translation):
             return None
         case = str.upper if self.was_capitals else str
         if self.stand_ins:
@@ -83,13 +83,13 @@ class Protection:
         # A keycap emoji begins with a digit that the model knows. An apostrophe gets the plain form instead.
         others = re.escape("".join(x for x in unknown if not x.isalnum()))
         symbol = rf"|[\d#*](?=\ufe0f)|(?!(?<=\w)’\w)[{others}]" if others else ""
-        symbols = f"(?:{TAG}{symbol})+"
+        symbols = TAG + symbol
 
         disguise = partial(self._disguise, text, is_capitals)
-        yield replace(disguise(terms, symbols, 0), digits=list(long_numbers(rest).values()))
+        yield replace(disguise(terms, symbols, 0), digits=long_numbers(rest))
         terms += filter(long_numbers, COMPOUND_NUMBER.findall(rest))
         yield from (disguise(terms, symbols, attempt) for attempt in (1, 2))
-        yield disguise([], f"(?:{whole_words(terms, text).pattern}|{TAG}{symbol})+", 0)
+        yield disguise([], f"{whole_words(terms, text).pattern}|{symbols}", 0)
 
     def _disguise(
         self, text: str, is_capitals: bool, terms: list[str], symbols: str, attempt: int
@@ -100,11 +100,12 @@ class Protection:
         chosen: dict[str, str] = {}
         for term in dict.fromkeys(found):
             chosen[term] = self._stand_in(term, attempt, " ".join([text, *chosen.values()]))
-        bare, marks = take_marks(pattern.sub(lambda x: chosen.get(x[1], x[0]), text), re.compile(symbols))
+        disguised = pattern.sub(lambda x: chosen.get(x[1], x[0]), text)
+        bare, marks = take_marks(disguised, re.compile(f"(?:{symbols})+"))
         if is_capitals:
             bare = _in_lower_case(bare, whole_words(chosen.values(), bare))
         bare = bare if "’" in self.known else bare.replace("’", "'")
-        return Disguise(bare, [(chosen[term], term) for term in found], marks, (), is_capitals)
+        return Disguise(bare, [(chosen[term], term) for term in found], marks, was_capitals=is_capitals)
 
     def _stand_in(self, term: str, attempt: int, taken: str) -> str:
         bare = re.sub(TAG, "", term)

@@ -41,10 +41,9 @@ def unreadable_terms(text: str, unknown: Set[str]) -> list[str]:
     return found
 
 
-def long_numbers(text: str) -> dict[str, str]:
-    """Those of three digits or more, each with its digits. Shorter ones may rightly change, as hours do."""
-    numbers = {number: re.sub(r"\D", "", number) for number in NUMBER.findall(text)}
-    return {number: digits for number, digits in numbers.items() if len(digits) > 2}
+def long_numbers(text: str) -> set[str]:
+    """The digits of those with three or more. Shorter ones may rightly change, as hours do."""
+    return {digits for number in NUMBER.findall(text) if len(digits := re.sub(r"\D", "", number)) > 2}
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
