@@ -17,7 +17,7 @@ from benchmarks import training
 from benchmarks.jobs import Job, jobs
 from benchmarks.peers import convert, convert_t5
 from benchmarks.process import CONTROL, measure
-from data_prep.text import Pair, corpus_file, read_pairs, write_lines
+from data_prep.common.text import Pair, corpus_file, read_pairs, write_lines
 
 LONG_SHARE = 0.2  # of the lines: long sentences have about five times the subwords
 

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.process import measure
-from data_prep.text import read_pairs
+from data_prep.common.text import read_pairs
 
 
 def write_inputs(source: Path, target: Path, folder: Path) -> int:

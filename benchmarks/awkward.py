@@ -13,8 +13,8 @@ from pathlib import Path
 from data_prep import politeness
 from fairseq_control import InputError, Translator
 from fairseq_control.subtitles.translation import translate_subtitles
-from fairseq_control.text.protection import Protection
-from fairseq_control.text.sentences import split_sentences
+from fairseq_control.translate.protection import Protection
+from fairseq_control.translate.sentences import split_sentences
 
 REPEATS = 2000
 PLAIN = ["!", ".", "a", "A", "1", "a-", "a.", "<", "'", '<a b="']

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save_file
 
-from fairseq_control.runtime.weights import Weights
-from fairseq_control.stored_model import WEIGHTS_FILE, StoredModel
+from fairseq_control.engines.cpu.weights import Weights
+from fairseq_control.store.model_folder import WEIGHTS_FILE, StoredModel
 
 LAYERS = 6
 

@@ -10,7 +10,7 @@ import srt
 from sacrebleu import corpus_bleu, corpus_chrf
 
 from benchmarks.film import film_of
-from data_prep.text import corpus_file, read_pairs
+from data_prep.common.text import corpus_file, read_pairs
 from fairseq_control import Translator
 from fairseq_control.subtitles.translation import translate_subtitles
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from benchmarks.film import film_of
 from benchmarks.process import CONTROL, PLUGIN, ROOT, measure
-from data_prep.hardware import cores
-from data_prep.text import read_lines, read_pairs, write_lines
+from data_prep.common.hardware import cores
+from data_prep.common.text import read_lines, read_pairs, write_lines
 
 REQUEST = ["--attr-weights", "politeness=polite"]
 PYTHON_API = """import sys

@@ -13,15 +13,15 @@ from pathlib import Path
 from sacrebleu import corpus_bleu
 
 from benchmarks.process import CONTROL, ROOT, measure, translations
-from data_prep.hardware import cores
-from data_prep.text import read_lines, read_pairs, write_lines
+from data_prep.common.hardware import cores
+from data_prep.common.text import read_lines, read_pairs, write_lines
 
 
 def convert(model: Path, work: Path) -> None:
     """To NAME.pt for stock fairseq, and NAME.ct2."""
     from ctranslate2.converters import FairseqConverter
 
-    from fairseq_control.bake import bake
+    from fairseq_control.store.bake import bake
 
     data = bake(model, "", plain := work / f"{model.name}.pt", False)
     FairseqConverter(str(plain), str(data)).convert(str(plain.with_suffix(".ct2")), quantization="int8")

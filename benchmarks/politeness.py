@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from data_prep import politeness
-from data_prep.text import corpus_file, read_lines, read_pairs
+from data_prep.common.text import corpus_file, read_lines, read_pairs
 
 Case = tuple[str, ...]  # label, English, German
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.process import CONTROL, PLUGIN, measure
-from data_prep.text import write_lines
+from data_prep.common.text import write_lines
 
 # Pairs, and mean words on a side.
 CORPORA = {"WMT17": (5_900_000, 24), "OpenSubtitles": (16_000_000, 8)}

@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from data_prep.text import read_lines
+from data_prep.common.text import read_lines
 
 ROOT = Path(__file__).resolve().parents[1]
 CONTROL = [sys.executable, "-m", "fairseq_control"]

@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.process import PLUGIN, measure
-from data_prep.manifest import REWRITES, Manifest
-from fairseq_control.dials import TAG_METHODS, VECTOR_METHODS
+from data_prep.common.manifest import REWRITES, Manifest
+from fairseq_control.controls.dials import TAG_METHODS, VECTOR_METHODS
 
 WARM_UP = 3
 SHAPE = """--encoder-layers 3 --decoder-layers 3 --encoder-embed-dim 256 --encoder-ffn-embed-dim 1024

@@ -11,8 +11,8 @@ import sys
 from itertools import product
 from pathlib import Path
 
-from data_prep.files import new_folder
-from data_prep.text import write_lines
+from data_prep.common.files import new_folder
+from data_prep.common.text import write_lines
 
 # English: German subjects, each with the index of its verb form.
 SUBJECTS = {"I": [("ich", 0)], "We": [("wir", 2)], "They": [("sie", 2)], "You": [("du", 1), ("Sie", 2)]}

@@ -4,6 +4,6 @@
 So a program that uses both this package and fairseq's own API imports this module.
 """
 
-from fairseq_control import compat  # noqa: F401
 from fairseq_control.models import lstm, transformer  # noqa: F401
+from fairseq_control.patches import compat  # noqa: F401
 from fairseq_control.tasks import translation  # noqa: F401

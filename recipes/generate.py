@@ -13,9 +13,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import fairseq_control
-from data_prep.errors import InputError
-from data_prep.manifest import Manifest
-from data_prep.text import read_lines
+from data_prep.common.errors import InputError
+from data_prep.common.manifest import Manifest
+from data_prep.common.text import read_lines
 
 BATCH_SIZE = 64
 PLUGIN = ["--user-dir", str(Path(fairseq_control.__file__).parent), "--task", "controlled_translation"]

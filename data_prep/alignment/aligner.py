@@ -9,9 +9,9 @@ from data_prep.alignment import builtin, external, storage
 from data_prep.alignment.corpus import ClosedVocabulary, Vocabulary, encode
 from data_prep.alignment.links import Links
 from data_prep.alignment.table import Table, unseen_floor
-from data_prep.errors import InputError
-from data_prep.manifest import TABLE_FILE
-from data_prep.text import Pair
+from data_prep.common.errors import InputError
+from data_prep.common.manifest import TABLE_FILE
+from data_prep.common.text import Pair
 
 KINDS = ("auto", "builtin", "fast_align")
 

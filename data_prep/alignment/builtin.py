@@ -11,7 +11,7 @@ from data_prep.alignment.corpus import Corpus, starts_of
 from data_prep.alignment.links import Links
 from data_prep.alignment.table import Table
 from data_prep.alignment.tension import INITIAL_TENSION, TensionFitter
-from data_prep.hardware import cores
+from data_prep.common.hardware import cores
 
 UPDATES = 4  # the binary's fifth iteration only writes the links
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from data_prep.text import Pair, chunked
+from data_prep.common.text import Pair, chunked
 
 MAX_WORDS = 1000  # a side; the cost of a pair is the product of its lengths
 NULL, UNKNOWN, FIRST_WORD = 0, 1, 2

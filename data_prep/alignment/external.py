@@ -12,7 +12,7 @@ import numpy as np
 from data_prep.alignment.corpus import NULL, Corpus, Sentences, starts_of
 from data_prep.alignment.links import NO_LINK, Links
 from data_prep.alignment.table import Table
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
 
 _ENTRY = np.dtype([("source", np.int32), ("target", np.int32), ("log_prob", np.float32)])
 # By default -p drops every entry below the fourth power of its row's best, which changes links.

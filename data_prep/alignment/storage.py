@@ -9,7 +9,7 @@ import numpy as np
 
 from data_prep.alignment.corpus import ClosedVocabulary, Vocabulary
 from data_prep.alignment.table import Table
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
 
 FORMAT = "fairseq-control alignment"
 VERSION = 1

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from data_prep.common.errors import InputError
+from data_prep.common.files import new_folder
 from data_prep.corpora.build import local_files, warn_of_other_editions, write_corpus
 from data_prep.corpora.catalogue import CORPORA
 from data_prep.corpora.download import download
-from data_prep.errors import InputError
-from data_prep.files import new_folder
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -7,11 +7,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
+from data_prep.common.errors import InputError
 from data_prep.corpora.archives import locate, unpack
 from data_prep.corpora.catalogue import Corpus
 from data_prep.corpora.download import matches
 from data_prep.corpora.formats import Rows
-from data_prep.errors import InputError
 
 
 def local_files(corpus: Corpus, data: Path) -> list[list[Path]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from data_prep.text import corpus_file, read_lines
+from data_prep.common.text import corpus_file, read_lines
 
 SPLITS = ("train", "valid", "test")
 MOST_PAIRS = 10_000  # a small set, as real ones are

@@ -12,11 +12,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from data_prep.common.errors import InputError
+from data_prep.common.files import new_folder
+from data_prep.common.text import Pair, read_lines, write_lines
 from data_prep.corpora.archives import Archive
 from data_prep.corpora.download import download
-from data_prep.errors import InputError
-from data_prep.files import new_folder
-from data_prep.text import Pair, read_lines, write_lines
 
 GITHUB = "https://raw.githubusercontent.com"
 CHAT = f"{GITHUB}/Unbabel/BConTrasT/96f33050c704eea1c10da6e8effcfb5495539e74"

@@ -6,8 +6,8 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import Request, urlopen
 
+from data_prep.common.errors import InputError
 from data_prep.corpora.archives import Archive, is_archive
-from data_prep.errors import InputError
 
 # Some hosts turn away urllib's own name.
 HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; fairseq-control)"}

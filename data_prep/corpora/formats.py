@@ -8,8 +8,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from data_prep.errors import InputError
-from data_prep.text import Pair, read_lines, read_pairs, side_by_side
+from data_prep.common.errors import InputError
+from data_prep.common.text import Pair, read_lines, read_pairs, side_by_side
 
 Rows = Iterator[tuple[str, Pair]]
 

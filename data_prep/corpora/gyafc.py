@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from data_prep.errors import InputError
-from data_prep.text import read_pairs
+from data_prep.common.errors import InputError
+from data_prep.common.text import read_pairs
 
 DOMAINS = ("Entertainment_Music", "Family_Relationships")
 STYLES = ("informal", "formal")

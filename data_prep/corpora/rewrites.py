@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
+from data_prep.common.errors import InputError
+from data_prep.common.files import new_folder
 from data_prep.corpora import contractions, gyafc
-from data_prep.errors import InputError
-from data_prep.files import new_folder
 
 SOURCES = {"gyafc": gyafc, "contractions": contractions}
 

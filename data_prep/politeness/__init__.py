@@ -10,8 +10,8 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from data_prep import japanese
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
+from data_prep.languages import japanese_tokens as japanese
 
 
 @cache

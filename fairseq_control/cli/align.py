@@ -5,8 +5,8 @@ import sys
 from itertools import chain
 from pathlib import Path
 
-from data_prep.errors import InputError
-from data_prep.text import chunked, read_pairs
+from data_prep.common.errors import InputError
+from data_prep.common.text import chunked, read_pairs
 
 
 def add_aligner_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"--save-table {args.save_table} must name a file in a folder that exists")
 
     from data_prep.alignment import Aligner, train_aligner
-    from data_prep.annotation import word_pairs
+    from data_prep.annotate.annotator import word_pairs
 
     chunks = chunked(read_pairs(args.source, args.target), 10_000)
     pairs = chain.from_iterable(word_pairs(args.source_lang, args.target_lang, chunk) for chunk in chunks)

@@ -6,7 +6,7 @@ These are the values that `prepare` stores. A line that has none gives an empty 
 import argparse
 from pathlib import Path
 
-from data_prep.attribute import BUILT_IN
+from data_prep.common.attribute import BUILT_IN
 from fairseq_control.cli.arguments import add_annotator_argument
 
 
@@ -27,8 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from data_prep.annotation import annotate_file
-    from data_prep.functions import load_functions
+    from data_prep.annotate.annotator import annotate_file
+    from data_prep.annotate.functions import load_functions
 
     file = None if args.file == Path("-") else args.file
     for value in annotate_file(

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_control.bake import bake
+    from fairseq_control.store.bake import bake
 
     data = bake(args.model, args.attr_weights, args.out, args.allow_out_of_range)
     print(f"wrote {args.out} and {data}", file=sys.stderr)

@@ -16,6 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_control.model_folder import export
+    from fairseq_control.store.export import export
 
     export(args.checkpoint, args.out, args.data)

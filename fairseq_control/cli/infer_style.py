@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_control.styles.labelling import infer_styles
+    from fairseq_control.training.styles.labelling import infer_styles
 
     for label in infer_styles(args.model, args.source, args.target, args.sign_guards, args.device):
         print(label)

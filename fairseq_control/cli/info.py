@@ -11,8 +11,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_control.request import RequestParser
-    from fairseq_control.stored_model import StoredModel
+    from fairseq_control.controls.request import RequestParser
+    from fairseq_control.store.model_folder import StoredModel
 
     stored = StoredModel.open(args.model)
     config, dials = stored.config, stored.dials

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from data_prep.attribute import BUILT_IN
-from data_prep.settings import PrepareSettings
+from data_prep.common.attribute import BUILT_IN
+from data_prep.prepare.settings import PrepareSettings
 from fairseq_control.cli.align import add_aligner_arguments
 from fairseq_control.cli.arguments import add_annotator_argument, positive_int
 
@@ -91,8 +91,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from data_prep.prepare import prepare
-    from data_prep.summary import summarise
+    from data_prep.prepare.prepare import prepare
+    from data_prep.prepare.summary import summarise
 
     settings = PrepareSettings(**{name: getattr(args, name) for name in PrepareSettings.__annotations__})
     vocabulary = None

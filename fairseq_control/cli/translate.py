@@ -5,13 +5,13 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from data_prep.errors import InputError
-from data_prep.text import read_lines
+from data_prep.common.errors import InputError
+from data_prep.common.text import read_lines
 from fairseq_control.cli.arguments import add_annotator_argument, add_search_arguments, positive_int
 from fairseq_control.subtitles.limits import Limits
 
 if TYPE_CHECKING:
-    from fairseq_control.translator import Translator
+    from fairseq_control.translate.translator import Translator
 
 SUBTITLE_FORMATS = ("srt", "vtt")
 ENDINGS = {"srt": "srt", "vtt": "vtt", "jsonl": "jsonl", "json": "jsonl", "ndjson": "jsonl"}
@@ -67,9 +67,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from data_prep.functions import load_functions
-    from data_prep.hardware import keep_freed_memory
-    from fairseq_control.translator import Translator
+    from data_prep.annotate.functions import load_functions
+    from data_prep.common.hardware import keep_freed_memory
+    from fairseq_control.translate.translator import Translator
 
     keep_freed_memory()
     args.file = None if args.file == Path("-") else args.file
@@ -93,8 +93,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _print_lines(translator: "Translator", args: argparse.Namespace) -> None:
-    from fairseq_control.decoding.options import SearchOptions
-    from fairseq_control.stream import Stream
+    from fairseq_control.formats.lines import Stream
+    from fairseq_control.search.options import SearchOptions
 
     stream = Stream(
         translator,

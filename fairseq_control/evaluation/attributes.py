@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from data_prep.attribute import Attribute
+from data_prep.common.attribute import Attribute
 from fairseq_control.evaluation.bootstrap import Json, Scores, percent, ratio, share_counts
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.judge import Judge, Lines

@@ -1,6 +1,6 @@
 """Length compliance, from the IWSLT 2022 task on isometric translation."""
 
-from fairseq_control.text.budget import Budget
+from fairseq_control.translate.budget import Budget
 
 
 def complies(source: str, output: str) -> bool:

@@ -8,11 +8,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from data_prep.annotation import Annotator
-from data_prep.attribute import Attribute
-from data_prep.errors import InputError
-from data_prep.labels import LabelReader, read_labels
-from data_prep.text import corpus_file, find_corpus_file, read_lines
+from data_prep.annotate.annotator import Annotator
+from data_prep.annotate.labels import LabelReader, read_labels
+from data_prep.common.attribute import Attribute
+from data_prep.common.errors import InputError
+from data_prep.common.text import corpus_file, find_corpus_file, read_lines
 
 T = TypeVar("T")
 

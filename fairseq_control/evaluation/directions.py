@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
 
-from data_prep.errors import InputError
-from data_prep.text import corpus_file
+from data_prep.common.errors import InputError
+from data_prep.common.text import corpus_file
 from fairseq_control.evaluation.corpus import Corpus, even_sample, read_parallel
 
 

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
-from data_prep.errors import InputError
-from data_prep.files import new_folder, write_versioned
-from data_prep.functions import load_functions
+from data_prep.annotate.functions import load_functions
+from data_prep.common.errors import InputError
+from data_prep.common.files import new_folder, write_versioned
 from fairseq_control import __version__
-from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.evaluation import attributes, scope, transfer
 from fairseq_control.evaluation.bootstrap import RESAMPLES, Json
 from fairseq_control.evaluation.corpus import Corpus
@@ -27,6 +26,7 @@ from fairseq_control.evaluation.sections import Sections, baseline_mode
 from fairseq_control.evaluation.settings import OUT_OF_DOMAIN_SECTIONS, TRANSFER, EvaluateSettings
 from fairseq_control.evaluation.systems import Model, load_systems
 from fairseq_control.evaluation.tuning import tune
+from fairseq_control.search.options import SearchOptions
 
 RESULTS_FILE, FORMAT, VERSION = "results.json", "fairseq-control report", 1
 TEST = "test"

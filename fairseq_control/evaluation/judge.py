@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from data_prep import politeness
-from data_prep.annotation import Annotator, politeness_values
+from data_prep.annotate.annotator import Annotator, politeness_values
 from fairseq_control.evaluation import monotonicity
 from fairseq_control.evaluation.bootstrap import Scores
 from fairseq_control.evaluation.corpus import Corpus

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
 from fairseq_control.evaluation.bootstrap import Json, number, percent
 
 PHRASE = re.compile(r"\[F\](.+?)\[/F\]")

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from data_prep.annotation import Annotator
-from data_prep.text import Pair
-from data_prep.words import split_words
+from data_prep.annotate.annotator import Annotator
+from data_prep.common.text import Pair
+from data_prep.languages.words import split_words
 from fairseq_control.evaluation.bootstrap import Json, number, ratio, summarise
 
 CUTS = [step / 40 for step in range(21)]

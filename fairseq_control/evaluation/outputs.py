@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from data_prep.subwords import Subwords
+from data_prep.common.subwords import Subwords
 from fairseq_control.evaluation.judge import Lines
 
 

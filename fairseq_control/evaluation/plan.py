@@ -7,7 +7,7 @@ that was chosen on dev.
 from collections import defaultdict
 from collections.abc import Iterable
 
-from fairseq_control.dials import BUCKETS
+from fairseq_control.controls.dials import BUCKETS
 from fairseq_control.evaluation.corpus import Corpus, even_sample
 from fairseq_control.evaluation.judge import Judge, Rows
 

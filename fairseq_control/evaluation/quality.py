@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 
-from data_prep.words import bleu_tokenizer
+from data_prep.languages.words import bleu_tokenizer
 
 METRICS = ("bleu", "chrf")
 

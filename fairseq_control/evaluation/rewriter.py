@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import cycle, islice
 
-from data_prep.subwords import Subwords
+from data_prep.common.subwords import Subwords
 
 
 def rewrite(

@@ -8,16 +8,16 @@ from functools import cache
 import numpy as np
 from tqdm import tqdm
 
-from data_prep.errors import InputError
-from data_prep.text import chunked
-from fairseq_control.controls import resolve
-from fairseq_control.decoding.options import SearchOptions
-from fairseq_control.dials import Dials, bucket_of, bucket_values
+from data_prep.common.errors import InputError
+from data_prep.common.text import chunked
+from fairseq_control.controls.dials import Dials, bucket_of, bucket_values
+from fairseq_control.controls.request import Setting
+from fairseq_control.controls.values import resolve
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.judge import Lines, Rows
 from fairseq_control.evaluation.plan import DEFAULT, STYLE
-from fairseq_control.request import Setting
-from fairseq_control.translator import Translator
+from fairseq_control.search.options import SearchOptions
+from fairseq_control.translate.translator import Translator
 
 Input = tuple[tuple[str, Setting], ...]  # what the model is given for one sentence, with the oracle looked up
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from data_prep import politeness
-from data_prep.attribute import BUILT_IN
-from data_prep.errors import InputError
+from data_prep.common.attribute import BUILT_IN
+from data_prep.common.errors import InputError
 from fairseq_control.evaluation.attributes import reported
 from fairseq_control.evaluation.settings import DEFAULT_STYLES, SECTIONS, TRANSFER, EvaluateSettings
 from fairseq_control.evaluation.systems import Model

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from data_prep.annotation import Annotator
-from data_prep.errors import InputError
+from data_prep.annotate.annotator import Annotator
+from data_prep.common.errors import InputError
+from data_prep.common.subwords import Vocabulary
+from data_prep.common.text import corpus_file
 from data_prep.politeness import label
-from data_prep.styles import NO_STYLE
-from data_prep.subwords import Vocabulary
-from data_prep.text import corpus_file
+from data_prep.prepare.styles import NO_STYLE
 from fairseq_control.evaluation import changes
 from fairseq_control.evaluation import length as lengths
 from fairseq_control.evaluation import monotonicity as order
@@ -23,7 +23,7 @@ from fairseq_control.evaluation.matched import matched_accuracy
 from fairseq_control.evaluation.politeness import accuracy, registers
 from fairseq_control.evaluation.quality import Metric
 from fairseq_control.evaluation.survival import Survival
-from fairseq_control.text.budget import characters
+from fairseq_control.translate.budget import characters
 
 
 def bleu(outputs: Sequence[Path], references: Sequence[Path], lang: str) -> Json:

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from data_prep.attribute import Attribute
+from data_prep.common.attribute import Attribute
 from fairseq_control.evaluation import attributes, length, monotonicity, plan, politeness
 from fairseq_control.evaluation.bootstrap import Json, Scores, number, percent, ratio, share_counts, summarise
 from fairseq_control.evaluation.judge import Judge, Lines, Rows

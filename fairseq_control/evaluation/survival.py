@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fairseq_control.text.facts import facts_of, words_of
+from fairseq_control.translate.facts import facts_of, words_of
 
 KINDS = ("numbers", "names", "negation")
 

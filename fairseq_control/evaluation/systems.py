@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from data_prep.errors import InputError
-from data_prep.functions import Function
-from data_prep.manifest import TABLE_FILE
+from data_prep.annotate.functions import Function
+from data_prep.common.errors import InputError
+from data_prep.common.manifest import TABLE_FILE
 from fairseq_control.evaluation.bootstrap import Json
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.names import group_models
-from fairseq_control.translator import Translator
+from fairseq_control.translate.translator import Translator
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.evaluation.bootstrap import Json, Scores, number
 from fairseq_control.evaluation.directions import Direction
 from fairseq_control.evaluation.plan import style_setting
 from fairseq_control.evaluation.quality import Metric
 from fairseq_control.evaluation.runner import request_for, translate
 from fairseq_control.evaluation.systems import Model
+from fairseq_control.search.options import SearchOptions
 
 Rewrites = dict[str, list[str]]  # one model's, by the direction's name
 

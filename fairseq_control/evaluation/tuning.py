@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from fairseq_control.decoding.options import SearchOptions
 from fairseq_control.evaluation.bootstrap import Json
 from fairseq_control.evaluation.corpus import even_sample
 from fairseq_control.evaluation.judge import Judge, Rows
 from fairseq_control.evaluation.plan import L_FIN, politeness_setting
 from fairseq_control.evaluation.politeness import REGISTER_OF, accuracy
 from fairseq_control.evaluation.runner import request_for, translate
-from fairseq_control.translator import Translator
+from fairseq_control.search.options import SearchOptions
+from fairseq_control.translate.translator import Translator
 
 # In each list the untuned value comes first, and the earlier of two equals wins.
 L_FIN_FACTORS = (1.0, 0.95, 1.05, 0.9, 1.1)

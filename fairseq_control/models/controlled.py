@@ -14,12 +14,12 @@ from fairseq.models import FairseqEncoderDecoderModel, FairseqIncrementalDecoder
 from fairseq.models.fairseq_encoder import FairseqEncoder
 from torch import Tensor
 
-from data_prep.errors import InputError
-from fairseq_control.control_inputs import Slots
-from fairseq_control.dials import Dials
-from fairseq_control.low_rank import steered
-from fairseq_control.methods import ControlMethod, build_method
-from fairseq_control.methods.tags import WordsAndTags
+from data_prep.common.errors import InputError
+from fairseq_control.controls.dials import Dials
+from fairseq_control.controls.encoding import Slots
+from fairseq_control.models.low_rank import steered
+from fairseq_control.models.methods import ControlMethod, build_method
+from fairseq_control.models.methods.tags import WordsAndTags
 
 Encoded = dict[str, Any]
 

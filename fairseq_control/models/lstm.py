@@ -15,7 +15,7 @@ from fairseq.models.transformer import Embedding
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
 from fairseq_control.models.controlled import (
     ControlledDecoder,
     ControlledEncoder,

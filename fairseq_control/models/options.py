@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from data_prep.attribute import Attribute
-from data_prep.errors import InputError
-from fairseq_control.dials import TAG_METHODS, VECTOR_METHODS, Dials, attribute_names
+from data_prep.common.attribute import Attribute
+from data_prep.common.errors import InputError
+from fairseq_control.controls.dials import TAG_METHODS, VECTOR_METHODS, Dials, attribute_names
 
 VECTOR_LR_SCALES = {"standardised": 10.0, "paper": 1.0}
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from data_prep.errors import InputError
-from fairseq_control.checkpoint import Provenance, read_checkpoint, training_data, transformer_arguments
-from fairseq_control.control_inputs import check_finetune_layers
-from fairseq_control.low_rank import low_ranks
+from data_prep.common.errors import InputError
+from fairseq_control.controls.encoding import check_finetune_layers
+from fairseq_control.models.low_rank import low_ranks
 from fairseq_control.models.options import architecture_of, refuse_dials
+from fairseq_control.store.checkpoint import Provenance, read_checkpoint, training_data, transformer_arguments
 
 DEFAULT_LAYERS = 2
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from torch import nn
 
-from data_prep.errors import InputError
-from data_prep.subwords import Vocabulary
-from fairseq_control.dials import Dials
+from data_prep.common.errors import InputError
+from data_prep.common.subwords import Vocabulary
+from fairseq_control.controls.dials import Dials
 from fairseq_control.retrofit.settings import RetrofitSettings
-from fairseq_control.stored_model import ModelConfig
+from fairseq_control.store.model_folder import ModelConfig
 
 LEAST_RANK, MOST_RANK = 4, 16
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
 from fairseq_control.retrofit.base import Base
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from data_prep.binarised import TokenReader
-from data_prep.errors import InputError
-from data_prep.manifest import Manifest, open_annotations
-from data_prep.subwords import UNK
-from fairseq_control.controls import controls_from_values
-from fairseq_control.dials import Dials
+from data_prep.common.binarised import TokenReader
+from data_prep.common.errors import InputError
+from data_prep.common.manifest import Manifest, open_annotations
+from data_prep.common.subwords import UNK
+from fairseq_control.controls.dials import Dials
+from fairseq_control.controls.values import controls_from_values
 
 # A corpus's share of the tokens goes by its size to this power, and a level's share of a corpus likewise.
 CORPUS_POWER, LEVEL_POWER = 0.25, 0.3

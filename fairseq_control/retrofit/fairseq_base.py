@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from fairseq_control import compat  # noqa: F401
+from fairseq_control.patches import compat  # noqa: F401
 
 # isort: split
 import numpy as np
@@ -12,28 +12,28 @@ import torch
 from fairseq.data.data_utils import infer_language_pair
 from torch import Tensor, nn
 
-from data_prep.errors import InputError
-from data_prep.subwords import EOS, PAD, SPECIALS, Subwords, Vocabulary
-from data_prep.text import read_lines
-from fairseq_control.checkpoint import (
+from data_prep.common.errors import InputError
+from data_prep.common.subwords import EOS, PAD, SPECIALS, Subwords, Vocabulary
+from data_prep.common.text import read_lines
+from fairseq_control.controls.dials import Dials
+from fairseq_control.controls.encoding import check_finetune_layers
+from fairseq_control.models.controlled import ControlledModel
+from fairseq_control.models.low_rank import FORM
+from fairseq_control.models.options import VECTOR_LR_SCALES, architecture_of, refuse_dials
+from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze, updated_layers
+from fairseq_control.retrofit.base import Base, checked_rank
+from fairseq_control.retrofit.settings import RetrofitSettings
+from fairseq_control.search.beam import padded
+from fairseq_control.store.checkpoint import (
     Provenance,
     read_checkpoint,
     task_settings,
     training_data,
     transformer_arguments,
 )
-from fairseq_control.control_inputs import check_finetune_layers
-from fairseq_control.decoding.beam import padded
-from fairseq_control.dials import Dials
-from fairseq_control.low_rank import FORM
-from fairseq_control.model_folder import build_model
-from fairseq_control.models.controlled import ControlledModel
-from fairseq_control.models.options import VECTOR_LR_SCALES, architecture_of, refuse_dials
-from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze, updated_layers
-from fairseq_control.pin import Pin
-from fairseq_control.retrofit.base import Base, checked_rank
-from fairseq_control.retrofit.settings import RetrofitSettings
-from fairseq_control.stored_model import ModelConfig
+from fairseq_control.store.export import build_model
+from fairseq_control.store.model_folder import ModelConfig
+from fairseq_control.store.pin import Pin
 
 
 class FairseqBase(Base):

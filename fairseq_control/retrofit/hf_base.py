@@ -6,16 +6,21 @@ from pathlib import Path
 
 from torch import nn
 
-from data_prep.errors import InputError
-from data_prep.subwords import Subwords, Vocabulary
-from fairseq_control.control_inputs import check_finetune_layers
-from fairseq_control.dials import Dials
-from fairseq_control.hf.files import Files
-from fairseq_control.hf.model import HfModel, decoder_layers, load_base, updated_layers
-from fairseq_control.hf.tokenizer import Tokenizer
+from data_prep.common.errors import InputError
+from data_prep.common.subwords import Subwords, Vocabulary
+from fairseq_control.controls.dials import Dials
+from fairseq_control.controls.encoding import check_finetune_layers
+from fairseq_control.engines.transformers_layers.model import (
+    HfModel,
+    decoder_layers,
+    load_base,
+    updated_layers,
+)
 from fairseq_control.retrofit.base import Base, checked_rank
 from fairseq_control.retrofit.settings import RetrofitSettings
-from fairseq_control.stored_model import HUGGING_FACE, ModelConfig
+from fairseq_control.store.hub import Files
+from fairseq_control.store.hub_tokenizer import Tokenizer
+from fairseq_control.store.model_folder import HUGGING_FACE, ModelConfig
 
 
 class HfBase(Base):

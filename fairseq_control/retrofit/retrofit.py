@@ -5,17 +5,17 @@ import sys
 
 import torch
 
-from data_prep.errors import InputError
-from data_prep.files import new_folder
-from data_prep.manifest import TABLE_FILE, Manifest
-from data_prep.subwords import Vocabulary
-from fairseq_control.backends import checked_device
-from fairseq_control.dials import Dials, attribute_names
+from data_prep.common.errors import InputError
+from data_prep.common.files import new_folder
+from data_prep.common.manifest import TABLE_FILE, Manifest
+from data_prep.common.subwords import Vocabulary
+from fairseq_control.controls.dials import Dials, attribute_names
+from fairseq_control.engines.choice import checked_device
 from fairseq_control.retrofit.bases import open_base
 from fairseq_control.retrofit.examples import Examples
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.retrofit.training import Trainer
-from fairseq_control.torch_weights import trained_weights, write_weights
+from fairseq_control.store.torch_weights import trained_weights, write_weights
 
 
 def retrofit(settings: RetrofitSettings) -> None:

@@ -11,12 +11,12 @@ from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from tqdm import tqdm
 
-from data_prep.errors import InputError
-from data_prep.hardware import keep_freed_memory
-from data_prep.text import chunked
-from fairseq_control.control_inputs import vector_counts
-from fairseq_control.dials import Dials
-from fairseq_control.low_rank import FORM, LowRank
+from data_prep.common.errors import InputError
+from data_prep.common.hardware import keep_freed_memory
+from data_prep.common.text import chunked
+from fairseq_control.controls.dials import Dials
+from fairseq_control.controls.encoding import vector_counts
+from fairseq_control.models.low_rank import FORM, LowRank
 from fairseq_control.retrofit.examples import Batch, Examples
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.training.hardware import has_fast_bfloat16

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
 
 
 @dataclass(frozen=True)

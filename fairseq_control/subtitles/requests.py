@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
-from data_prep.errors import InputError
-from fairseq_control.request import Request, RequestParser
-from fairseq_control.subtitles.formats import Cue
+from data_prep.common.errors import InputError
+from fairseq_control.controls.request import Request, RequestParser
+from fairseq_control.formats.subtitles import Cue
 from fairseq_control.subtitles.turns import Turn
 
 Named = Mapping[Any, str] | Sequence[tuple[Any, str]]  # requests by cue or speaker; the later wins

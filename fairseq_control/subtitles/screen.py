@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
+from fairseq_control.formats.subtitles import Document
 from fairseq_control.subtitles.breaks import wrap
-from fairseq_control.subtitles.formats import Document
 from fairseq_control.subtitles.limits import Limits
 from fairseq_control.subtitles.sentences import Speech
 from fairseq_control.subtitles.turns import Turn, turns_of
-from fairseq_control.text.budget import Budget
-from fairseq_control.text.marks import put_marks
+from fairseq_control.translate.budget import Budget
+from fairseq_control.translate.marks import put_marks
 
 MAX_CUE_CHARACTERS = 2000
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fairseq_control.formats.subtitles import Cue
 from fairseq_control.subtitles.breaks import split
-from fairseq_control.subtitles.formats import Cue
 from fairseq_control.subtitles.turns import Turn
-from fairseq_control.text.protection import has_words
+from fairseq_control.translate.protection import has_words
 
 LONGEST_PAUSE = 2000  # milliseconds inside a sentence
 MOST_CUES = 5  # of a sentence, so that a file without punctuation is not taken for one

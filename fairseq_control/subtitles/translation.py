@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from data_prep.errors import InputError
-from fairseq_control.decoding.options import SearchOptions
-from fairseq_control.subtitles.formats import FORMATS
+from data_prep.common.errors import InputError
+from fairseq_control.formats.subtitles import FORMATS
+from fairseq_control.search.options import SearchOptions
 from fairseq_control.subtitles.limits import Limits
 from fairseq_control.subtitles.requests import Named, Requests
 from fairseq_control.subtitles.screen import Screen
 from fairseq_control.subtitles.sentences import Speech
-from fairseq_control.text.budget import Budget
-from fairseq_control.text.sentences import space_of
-from fairseq_control.translator import Translator
+from fairseq_control.translate.budget import Budget
+from fairseq_control.translate.sentences import space_of
+from fairseq_control.translate.translator import Translator
 
 ATTEMPTS = 3  # text within its budget may still not break into lines that fit
 

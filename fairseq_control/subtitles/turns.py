@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from fairseq_control.text.marks import TAG, Mark, take_marks
+from fairseq_control.translate.marks import TAG, Mark, take_marks
 
 MARKUP = re.compile(f"(?:{TAG})+")
 DASH = r"[-–—‐](?!-)|>>|&gt;&gt;"

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from data_prep.attribute import Attribute
-from data_prep.errors import InputError
-from data_prep.manifest import REWRITES, Manifest
-from data_prep.subwords import Vocabulary
-from fairseq_control.checkpoint import Provenance, read_checkpoint
-from fairseq_control.data.controlled import ControlledDataset
-from fairseq_control.dials import NO_DIALS, Dials
+from data_prep.common.attribute import Attribute
+from data_prep.common.errors import InputError
+from data_prep.common.manifest import REWRITES, Manifest
+from data_prep.common.subwords import Vocabulary
+from fairseq_control.controls.dials import NO_DIALS, Dials
+from fairseq_control.controls.request import Request, needs_references
 from fairseq_control.models.options import CONTROL
-from fairseq_control.request import Request, needs_references
+from fairseq_control.store.checkpoint import Provenance, read_checkpoint
 from fairseq_control.tasks.config import TRANSFER_SHARE, ControlledTranslationConfig
+from fairseq_control.training.datasets.controlled import ControlledDataset
 
 UNSUPPORTED = {
     "left_pad_target": "target tags follow the start symbol",

@@ -7,9 +7,9 @@ import torch
 from fairseq.search import BeamSearch
 from fairseq.sequence_generator import SequenceGenerator
 
-from fairseq_control.decoding.beam import Hypotheses
-from fairseq_control.decoding.options import MAX_BEAM, SearchOptions, Stops
-from fairseq_control.decoding.torch_backend import TorchBatch
+from fairseq_control.engines.fairseq_layers.backend import TorchBatch
+from fairseq_control.search.beam import Hypotheses
+from fairseq_control.search.options import MAX_BEAM, SearchOptions, Stops
 
 
 class ExactGenerator(SequenceGenerator):

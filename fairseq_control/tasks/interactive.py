@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from fairseq.data import BaseWrapperDataset, FairseqDataset
 
-from data_prep.subwords import WORD_START, Vocabulary
+from data_prep.common.subwords import WORD_START, Vocabulary
 
 
 class SubwordCodec:

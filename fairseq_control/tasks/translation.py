@@ -15,29 +15,29 @@ from fairseq.sequence_scorer import SequenceScorer
 from fairseq.tasks import register_task
 from fairseq.tasks.translation import TranslationTask
 
-from data_prep.errors import InputError
-from data_prep.hardware import keep_freed_memory
-from data_prep.manifest import REWRITES, TRANSFER, Manifest, open_annotations
-from data_prep.subwords import EOS, PAD, Vocabulary
-from data_prep.words import bleu_tokenizer
-from fairseq_control.checkpoint import Provenance
-from fairseq_control.criterions.cross_entropy import ControlledCrossEntropy
-from fairseq_control.criterions.style_inference import OnlineStyleInference
-from fairseq_control.criterions.synthetic import SyntheticSupervision
-from fairseq_control.data.controlled import ControlledDataset
-from fairseq_control.data.multitask import MultiTaskPairs
-from fairseq_control.data.packed import PackedDataset
-from fairseq_control.decoding.beam import Hypotheses
-from fairseq_control.decoding.controlled import generate, shared_dials
-from fairseq_control.dials import NO_DIALS, Dials
-from fairseq_control.request import Request, RequestParser, needs_references
+from data_prep.common.errors import InputError
+from data_prep.common.hardware import keep_freed_memory
+from data_prep.common.manifest import REWRITES, TRANSFER, Manifest, open_annotations
+from data_prep.common.subwords import EOS, PAD, Vocabulary
+from data_prep.languages.words import bleu_tokenizer
+from fairseq_control.controls.dials import NO_DIALS, Dials
+from fairseq_control.controls.request import Request, RequestParser, needs_references
+from fairseq_control.search.beam import Hypotheses
+from fairseq_control.search.controlled import generate, shared_dials
+from fairseq_control.store.checkpoint import Provenance
 from fairseq_control.tasks import checks
 from fairseq_control.tasks.config import ControlledTranslationConfig
 from fairseq_control.tasks.generator import ExactGenerator
 from fairseq_control.tasks.interactive import NumberedDataset, SubwordCodec, unpack_line_numbers
-from fairseq_control.training.adam import fuse_adam
+from fairseq_control.training.criterions.cross_entropy import ControlledCrossEntropy
+from fairseq_control.training.criterions.style_inference import OnlineStyleInference
+from fairseq_control.training.criterions.synthetic import SyntheticSupervision
+from fairseq_control.training.datasets.controlled import ControlledDataset
+from fairseq_control.training.datasets.multitask import MultiTaskPairs
+from fairseq_control.training.datasets.packed import PackedDataset
 from fairseq_control.training.hardware import has_fast_bfloat16
-from fairseq_control.training.muon import mark_hidden_matrices
+from fairseq_control.training.optimisers.adam import fuse_adam
+from fairseq_control.training.optimisers.muon import mark_hidden_matrices
 
 Sample = dict[str, Any]
 

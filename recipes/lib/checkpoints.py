@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
 
 
 def mend(folder: Path) -> None:
@@ -40,7 +40,7 @@ def progress(folder: Path, workers: int, max_tokens: int) -> str:
 
 
 def _read(path: Path) -> tuple[Any, int]:
-    from fairseq_control.checkpoint import read_checkpoint
+    from fairseq_control.store.checkpoint import read_checkpoint
 
     state = read_checkpoint(path)
     return state["cfg"], state["optimizer_history"][-1]["num_updates"]

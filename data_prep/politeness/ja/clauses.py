@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import dropwhile
 
-from data_prep.japanese import Token
+from data_prep.languages.japanese_tokens import Token
 from data_prep.politeness.ja.sentences import Sentence, is_word
 
 # Sudachi reads these as です too, but they belong to casual speech.

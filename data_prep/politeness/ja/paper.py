@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from data_prep.japanese import tokenize
+from data_prep.languages.japanese_tokens import tokenize
 
 # In the order in which they are tried.
 FORMS = {

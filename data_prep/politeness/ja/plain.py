@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from data_prep.japanese import Token
+from data_prep.languages.japanese_tokens import Token
 from data_prep.politeness.ja.clauses import is_finite
 from data_prep.politeness.ja.sentences import Sentence, is_word
 

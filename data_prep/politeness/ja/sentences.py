@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from data_prep.japanese import Token, tokenize
+from data_prep.languages.japanese_tokens import Token, tokenize
 
 Sentence = list[Token]
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from data_prep.errors import InputError
-from data_prep.files import new_folder, read_versioned, write_versioned
+from data_prep.common.errors import InputError
+from data_prep.common.files import new_folder, read_versioned, write_versioned
 from fairseq_control.evaluation.bootstrap import Json, number
 from fairseq_control.evaluation.human import statistics
 from fairseq_control.evaluation.human.sheets import ANSWERS, SAME, read_sheet, write_sheet

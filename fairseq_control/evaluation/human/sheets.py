@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
 
 ITEM, ANSWER, SAME = "item", "answer", "same"
 ANSWERS = {"a": "A", "b": "B", SAME: SAME, "tie": SAME}

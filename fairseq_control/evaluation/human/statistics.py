@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from nltk.metrics.agreement import AnnotationTask
 from scipy.stats import binomtest
 
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
 from fairseq_control.evaluation.bootstrap import Json
 
 WIN, TIE, LOSS = "win", "tie", "loss"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from data_prep.errors import InputError
+from data_prep.common.errors import InputError
 from fairseq_control.evaluation.changes import identical
 from fairseq_control.evaluation.corpus import read_parallel
 

@@ -7,8 +7,8 @@ import snowballstemmer
 from sacrebleu.metrics import BLEU
 from sacremoses import MosesTokenizer
 
-from data_prep.errors import InputError
-from data_prep.words import bleu_tokenizer
+from data_prep.common.errors import InputError
+from data_prep.languages.words import bleu_tokenizer
 from fairseq_control.evaluation.lepod.measure import Alignment
 from fairseq_control.evaluation.lepod.search import Keys, best_links
 

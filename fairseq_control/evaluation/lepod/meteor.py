@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from pathlib import Path
 
-from data_prep.errors import InputError
-from data_prep.text import read_lines
+from data_prep.common.errors import InputError
+from data_prep.common.text import read_lines
 from fairseq_control.evaluation.lepod.measure import Alignment, Link
 
 SIGNATURE = "links:meteor|tok:given|case:lc"

@@ -1,0 +1,1 @@
+"""Measuring attributes on sentence pairs."""

@@ -1,0 +1,155 @@
+"""Measuring attributes on sentence pairs. `prepare`, `annotate` and oracle requests all come here."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from data_prep import politeness
+from data_prep.annotate.functions import Function, applied, installed
+from data_prep.annotate.labels import Label, as_label, known_values
+from data_prep.annotate.length import character_ratios, length_ratios
+from data_prep.common.attribute import BUILT_IN, Attribute
+from data_prep.common.errors import InputError
+from data_prep.common.files import read_versioned
+from data_prep.common.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, Manifest
+from data_prep.common.subwords import Vocabulary
+from data_prep.common.text import Pair, chunked, read_lines, read_pairs
+from data_prep.languages.words import split_words
+
+if TYPE_CHECKING:
+    from data_prep.alignment import Aligner
+
+CHUNK_LINES = 5000
+PERCENTILES = [0.1, *range(1, 100), 99.9]
+
+
+def politeness_values(lang: str, rules: str, pairs: Sequence[Pair]) -> np.ndarray:
+    levels = politeness.levels(lang)
+    sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
+    return np.array(
+        [levels[label] for label in politeness.label(lang, targets, sources, rules=rules)], np.float32
+    )
+
+
+def word_pairs(source_lang: str, target_lang: str, pairs: Sequence[Pair]) -> list[Pair]:
+    """The pairs as the aligner needs them: with spaces between words."""
+    sources = split_words(source_lang, [source for source, _ in pairs])
+    targets = split_words(target_lang, [target for _, target in pairs])
+    return list(zip(sources, targets, strict=True))
+
+
+def describe(name: str, values: np.ndarray, levels: dict[str, float], **facts: Any) -> Attribute:
+    """Summarise the training values of an attribute."""
+    known = values[~np.isnan(values)]
+    if not known.size:
+        raise InputError(f"no training pair has a value for {name}; leave that attribute out")
+    return Attribute(
+        name,
+        annotated=known.size,
+        percentiles=[round(float(value), 6) for value in np.percentile(known, PERCENTILES)],
+        levels=levels,
+        level_counts={level: int((known == value).sum()) for level, value in levels.items()},
+        **facts,
+    )
+
+
+@dataclass(frozen=True)
+class Annotator:
+    """Measures new text with the subwords and alignment table of a data or model folder."""
+
+    folder: Path
+    source_lang: str
+    target_lang: str
+    attributes: Sequence[Attribute] = ()
+    functions: Mapping[str, Function] = field(default_factory=dict)  # for the user's own attributes
+
+    @classmethod
+    def of(cls, folder: Path, functions: Mapping[str, Function] | None = None) -> "Annotator":
+        if not (folder / MODEL_FILE).is_file():
+            manifest = Manifest.load(folder)
+            return cls(
+                folder, manifest.source_lang, manifest.target_lang, manifest.attributes, functions or {}
+            )
+        with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
+            attributes = [Attribute(**entry) for entry in fields["dials"]["attributes"]]
+            return cls(folder, fields["source_lang"], fields["target_lang"], attributes, functions or {})
+
+    @property
+    def rules(self) -> str:
+        found = (x.rules for x in self.attributes if x.name == "politeness" and not x.is_own)
+        return next(found, Attribute.rules)
+
+    def can_measure(self, attribute: Attribute) -> bool:
+        return bool(self._function(attribute.name)) if attribute.is_own else not attribute.is_style
+
+    def values(self, name: str, pairs: Sequence[Pair]) -> np.ndarray:
+        if own := next((x for x in self.attributes if x.name == name and x.is_own), None):
+            if not (function := self._function(name)):
+                raise InputError(
+                    f"nothing measures {name} on a reference: give it a value, or an --annotator"
+                )
+            return known_values(applied(name, function, pairs), own.levels)
+        if name == "characters":
+            return character_ratios(pairs)
+        if name == "politeness":
+            return politeness_values(self.target_lang, self.rules, pairs)
+        if name == "monotonicity":
+            return self._aligner.align(word_pairs(self.source_lang, self.target_lang, pairs)).deviation()
+        if name != "length":
+            raise InputError(f"{name}=oracle needs labelled pairs: no annotator measures a style")
+        sources, targets = ([pair[side] for pair in pairs] for side in (0, 1))
+        return length_ratios(self._vocabulary.source.encode(sources), self._vocabulary.target.encode(targets))
+
+    def _function(self, name: str) -> Function | None:
+        return self.functions.get(name) or installed(name)
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary.load(self.folder)
+
+    @cached_property
+    def _aligner(self) -> "Aligner":
+        from data_prep.alignment import Aligner  # numba is slow to import
+
+        return Aligner.load(self.folder)
+
+
+def annotate_file(
+    name: str,
+    file: Path | None,
+    source: Path | None,
+    lang: str | None,
+    rules: str,
+    folder: Path | None,
+    functions: Mapping[str, Function],
+) -> Iterator[str]:
+    """One value for each line of `file`, as text."""
+    pairs = read_pairs(source, file) if source else (("", line) for line in read_lines(file))
+    if function := functions.get(name) or (None if name in BUILT_IN else installed(name)):
+        yield from map(_text, map(as_label, applied(name, function, pairs)))
+    elif name not in BUILT_IN:
+        raise InputError(
+            f"unknown attribute {name!r}; choose from {', '.join(BUILT_IN)}, or give --annotator"
+        )
+    elif name == "politeness":
+        if lang is None:
+            raise InputError(f"politeness needs --lang: one of {', '.join(politeness.languages())}")
+        politeness.check(lang, rules)
+        for chunk in chunked(pairs, CHUNK_LINES):
+            sources, targets = zip(*chunk, strict=True)
+            yield from politeness.label(lang, targets, sources, rules=rules)
+    elif source is None or (folder is None and name != "characters"):
+        raise InputError(f"{name} needs --source" + " and --data" * (name != "characters"))
+    else:
+        measure = partial(Annotator.of(folder).values, name) if folder else character_ratios
+        for chunk in chunked(pairs, CHUNK_LINES):
+            yield from map(_text, measure(chunk))
+
+
+def _text(value: Label) -> str:
+    return value if isinstance(value, str) else "" if math.isnan(value) else f"{value:.6g}"

@@ -1,0 +1,1 @@
+"""What the other packages share: errors, files, text, subwords and the data folder's format."""

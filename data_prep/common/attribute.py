@@ -1,0 +1,79 @@
+"""What an attribute is: a name, and what its values were in the training data."""
+
+import re
+from dataclasses import dataclass, field
+
+from data_prep.common.errors import InputError
+
+BUILT_IN = ("length", "characters", "politeness", "monotonicity")
+RATIOS = ("length", "characters")  # of the target's size to the source's
+OWN = "own"  # in the place of a rule set: the user's labels or function gave the values
+NEUTRAL, ORACLE = "neutral", "oracle"
+LEAST_EXAMPLES = 20  # of a level, in training
+# Beside the attributes, these are keys of a JSON line, or arguments of `Translator.translate`.
+OPTIONS = (
+    *("text", "texts", "id", "n", "settings", "attr_weights"),
+    *("max_chars", "isometric", "beam", "lenpen", "references", "keep"),
+)
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """Each sentence has one number for it, or NaN if it is not annotated.
+
+    A discrete attribute stores the number of its level: the weight on the paper's continuous scale.
+    """
+
+    name: str
+    annotated: int  # training sentences that have a value
+    percentiles: list[float]  # 0.1, then 1 to 99, then 99.9
+    levels: dict[str, float] = field(default_factory=dict)
+    level_counts: dict[str, int] = field(default_factory=dict)
+    rules: str = "default"  # the annotator's rule set
+    is_style: bool = False  # learned from monolingual rewrites; no annotator measures it
+
+    @property
+    def is_own(self) -> bool:
+        return self.rules == OWN
+
+    @property
+    def key(self) -> str:
+        """Among a model's weights. A user's name, such as type, may be that of a torch module's method."""
+        return f"own_{self.name}" if self.is_own else self.name
+
+    @property
+    def low(self) -> float:
+        return self.percentiles[0]
+
+    @property
+    def median(self) -> float:
+        return self.percentiles[50]
+
+    @property
+    def high(self) -> float:
+        return self.percentiles[-1]
+
+    def shown(self, value: float) -> str:
+        """Three digits would not tell a user's numbers apart, if they are years."""
+        return f"{value:.{6 if self.is_own else 3}g}"
+
+    def check_learnable(self) -> None:
+        for level, count in self.level_counts.items():
+            if 0 < count < LEAST_EXAMPLES:
+                raise InputError(
+                    f"{self.name}={level} has too few training pairs to learn from ({count}); "
+                    f"a level needs {LEAST_EXAMPLES}. Add some, or leave {self.name} out"
+                )
+        if not self.levels and self.low == self.high:
+            raise InputError(
+                f"nearly all training pairs have {self.name}={self.low:g}, so no dial can learn it"
+            )
+
+
+def checked_name(flag: str, word: str, taken: tuple[str, ...] = ()) -> str:
+    """A name that requests can hold, in lower case."""
+    if not re.fullmatch(r"[^\W\d_][\w-]*", word):
+        raise InputError(f"{flag}: a name is a letter, then letters, digits, _ or -; not {word!r}")
+    if word.lower() in (NEUTRAL, ORACLE, "none", *taken):
+        raise InputError(f"{flag}: {word!r} has another meaning in requests; choose another name")
+    return word.lower()

@@ -1,0 +1,76 @@
+"""The versioned description of a data folder, and access to its annotations."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from data_prep.common.attribute import Attribute
+from data_prep.common.errors import InputError
+from data_prep.common.files import checksum, read_versioned, write_versioned
+
+MANIFEST_FILE = "manifest.json"
+FORMAT, VERSION = "fairseq-control data", 1
+
+# A model folder describes itself in this file. Annotators read the languages from either.
+MODEL_FILE = "config.json"
+MODEL_FORMAT, MODEL_VERSION = "fairseq-control model", 1
+TABLE_FILE = "alignment.npz"  # in either
+
+TRANSFER = "transfer_"  # begins the name of each split of monolingual rewrites
+REWRITES = TRANSFER + "train"
+
+
+@dataclass(frozen=True)
+class Split:
+    sentences: int
+    checksums: dict[str, str]  # of the token files and the annotations that describe them
+    corpora: list[int]  # the sentences of each, in order
+
+
+@dataclass(frozen=True)
+class Manifest:
+    source_lang: str
+    target_lang: str
+    attributes: list[Attribute]
+    splits: dict[str, Split]
+    vocab_sizes: list[int]  # one if the vocabulary is joint
+    aligner: str | None
+    dropped: dict[str, int]
+
+    def save(self, folder: Path) -> None:
+        write_versioned(folder / MANIFEST_FILE, FORMAT, VERSION, asdict(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST_FILE
+        if not path.is_file():
+            raise InputError(
+                f"{folder} has no {MANIFEST_FILE}; make the folder with `fairseq-control prepare`"
+            )
+        with read_versioned(path, FORMAT, VERSION) as fields:
+            fields["attributes"] = [Attribute(**attribute) for attribute in fields["attributes"]]
+            fields["splits"] = {name: Split(**split) for name, split in fields["splits"].items()}
+            return cls(**fields)
+
+    def verify(self, folder: Path, split: str) -> None:
+        """Make sure that the split's annotations and tokens are the ones prepared together."""
+        if split not in self.splits:
+            raise InputError(f"{folder} has no split {split!r}; it has {', '.join(self.splits)}")
+        for name, expected in self.splits[split].checksums.items():
+            if not (folder / name).is_file():
+                raise InputError(f"{folder / name} is missing; run `fairseq-control prepare` again")
+            if checksum(folder / name) != expected:
+                raise InputError(
+                    f"{folder / name} belongs to other data than {MANIFEST_FILE} describes, so the "
+                    "annotations would not match the text; run `fairseq-control prepare` again"
+                )
+
+
+def annotation_path(folder: Path, split: str) -> Path:
+    return folder / f"{split}.attributes.npy"
+
+
+def open_annotations(folder: Path, split: str) -> np.ndarray:
+    """Memory-mapped values: a row for each sentence, a column for each attribute of the manifest."""
+    return np.load(annotation_path(folder, split), mmap_mode="r")

@@ -1,0 +1,1 @@
+"""The command `prepare`: from raw parallel text to an annotated data folder."""

@@ -1,0 +1,89 @@
+"""The values that users give to `prepare`: from label files, a label for a whole corpus, or a function."""
+
+import math
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from data_prep import politeness
+from data_prep.annotate.functions import applied, load_functions
+from data_prep.annotate.labels import LabelReader, read_labels
+from data_prep.common.attribute import BUILT_IN, OPTIONS, checked_name
+from data_prep.common.errors import InputError
+from data_prep.common.text import corpus_file, find_corpus_file, read_pairs
+from data_prep.prepare.parallel import Corpus, Part, progress
+from data_prep.prepare.settings import PrepareSettings
+
+
+class OwnValues:
+    """A line's own label comes first, then its corpus's, then the function's or the built-in annotator's."""
+
+    def __init__(self, settings: PrepareSettings) -> None:
+        self.settings, self.functions = settings, load_functions(settings.annotators)
+        if upper := [name for name in settings.label_files if name != name.lower()]:
+            raise InputError(f"--label-files {upper[0]}: write the name and the files' ending in lower case")
+        self.of_corpus: dict[tuple[Path, str], str] = {}
+        for prefix, text in settings.corpus_labels:
+            name, _, label = map(str.strip, text.partition("="))
+            if not label:
+                raise InputError(f"--label {prefix} {text}: write NAME=VALUE after the corpus")
+            if Path(prefix) not in {Path(x) for given in settings.prefixes.values() for x in given}:
+                raise InputError(f"--label: {prefix} is not among --train, --valid and --test")
+            if self.of_corpus.setdefault((Path(prefix), name.lower()), label) != label:
+                raise InputError(f"--label: {prefix} has two labels for {name}")
+
+        taken = (*OPTIONS, *(name for name in BUILT_IN if name != "politeness"))
+        taken += (settings.style_name.lower(),) if settings.style_train else ()
+        given: dict[str, Iterable[str]] = {
+            "--label-files": settings.label_files,
+            "--annotator": self.functions,
+        }
+        names = [checked_name(flag, name, taken) for flag, own in given.items() for name in own]
+        names += [checked_name("--label", name, taken) for _, name in self.of_corpus]
+        # Labels correct the built-in annotator, and share its levels. A function replaces it.
+        lang = settings.target_lang
+        corrects = "politeness" in {*names} - {*self.functions} and lang in politeness.languages()
+        self.corrected = {"politeness": politeness.levels(lang)} if corrects else {}
+        self.readers = {name: LabelReader(name, self.corrected.get(name, {})) for name in names}
+
+    def source_of(self, prefix: str) -> Path:
+        """Contrastive references share their source: a labelled `train.formal` may use `train.en`."""
+        path, lang = Path(prefix), self.settings.source_lang
+        shares = any(path == labelled for labelled, _ in self.of_corpus) and not find_corpus_file(
+            prefix, lang
+        )
+        if shares and (shared := find_corpus_file(path.with_suffix(""), lang)):
+            return shared
+        return corpus_file(prefix, lang)
+
+    def read(self, corpora: Mapping[str, Corpus]) -> dict[str, dict[str, np.ndarray]]:
+        """By split and attribute, a value for each line."""
+        for ending in self.settings.label_files:
+            if not any(find_corpus_file(prefix, ending) for prefix in self.settings.train):
+                raise InputError(f"--label-files {ending}: there is no {self.settings.train[0]}.{ending}")
+        found: dict[str, dict[str, np.ndarray]] = {}
+        for split, prefixes in self.settings.prefixes.items():
+            parts = list(zip(prefixes, corpora[split].parts, corpora[split].sizes, strict=True))
+            found[split] = {x: np.concatenate([self._read(x, *part) for part in parts]) for x in self.readers}
+            for name, reader in self.readers.items():
+                reader.settle([found["train"][name]])
+        return found
+
+    def _read(self, name: str, prefix: str, part: Part, lines: int) -> np.ndarray:
+        reader, values = self.readers[name], np.full(lines, math.nan, np.float32)
+        if label := self.of_corpus.get((Path(prefix), name)):
+            try:
+                values[:] = reader.value(label)
+            except InputError as error:
+                raise InputError(f"--label {prefix}: {error}") from None
+        elif name in self.functions:
+            pairs = progress(read_pairs(part.source, part.target), f"annotating {name}", lines)
+            values = reader.read(applied(name, self.functions[name], pairs), f"{name} of {part.target}")
+        if name in self.settings.label_files and (file := find_corpus_file(prefix, name)):
+            values = overlaid(reader.read(read_labels(file, lines, part.target), str(file)), values)
+        return values
+
+
+def overlaid(first: np.ndarray, otherwise: np.ndarray | float) -> np.ndarray:
+    return np.where(np.isnan(first), otherwise, first)

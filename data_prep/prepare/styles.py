@@ -1,0 +1,61 @@
+"""Monolingual rewrites between two styles, from which a model learns a style dial."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from data_prep.common.attribute import BUILT_IN, OPTIONS, checked_name
+from data_prep.common.errors import InputError
+from data_prep.common.manifest import TRANSFER
+from data_prep.common.text import corpus_file, read_lines, read_pairs
+from data_prep.prepare.parallel import Corpus, Part
+from data_prep.prepare.settings import PrepareSettings
+
+# The values of the two styles. The first has the part of the paper's informal, the second of its formal.
+FIRST, SECOND = 1.0, 2.0
+NO_STYLE = "unknown"
+
+
+def style_levels(settings: PrepareSettings) -> dict[str, float]:
+    return dict(zip((style.lower() for style in settings.styles), (FIRST, SECOND), strict=True))
+
+
+def three_way(is_first: np.ndarray, is_second: np.ndarray) -> np.ndarray:
+    """Style values. A sentence of neither style has none, and so is trained as neutral."""
+    return np.select([is_first, is_second], [FIRST, SECOND], np.nan)
+
+
+def transfer_corpora(settings: PrepareSettings) -> dict[str, Corpus]:
+    """The splits of rewrites, each in both directions."""
+    if not settings.style_train:
+        for name in ("style_valid", "style_test", "styles", "style_name", "ds_tag"):
+            if getattr(settings, name) != getattr(PrepareSettings, name):
+                raise InputError(f"--{name.replace('_', '-')} needs --style-train")
+        return {}
+    _check_names(settings.style_name, settings.styles)
+    prefixes = {"train": settings.style_train, "valid": [settings.style_valid], "test": [settings.style_test]}
+    return {
+        TRANSFER + split: Corpus(
+            TRANSFER + split, [part for x in given if x for part in _directions(x, settings.styles)]
+        )
+        for split, given in prefixes.items()
+        if any(given)
+    }
+
+
+def _directions(prefix: str, styles: Sequence[str]) -> list[Part]:
+    first, second = files = [corpus_file(prefix, style) for style in styles]
+    for style, file in zip(styles, files, strict=True):
+        if not any(map(str.strip, read_lines(file))):
+            raise InputError(f"the style {style} has no examples: {file} holds no text")
+    if all(left.split() == right.split() for left, right in read_pairs(first, second)):
+        raise InputError(f"{first} and {second} hold the same text, so they show no difference in style")
+    return [Part(first, second, SECOND), Part(second, first, FIRST)]
+
+
+def _check_names(name: str, styles: Sequence[str]) -> None:
+    if len(styles) != 2 or styles[0].lower() == styles[1].lower():
+        raise InputError(f"--styles takes two different names, as in informal,formal; got {','.join(styles)}")
+    checked_name("--style-name", name, (NO_STYLE, *BUILT_IN, *OPTIONS))
+    for style in styles:
+        checked_name("--styles", style, (NO_STYLE,))

@@ -1,0 +1,180 @@
+"""Parsing and checking `--attr-weights`: once, for every interface."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from data_prep.annotate.labels import LARGEST
+from data_prep.common.attribute import NEUTRAL, ORACLE, RATIOS, Attribute
+from data_prep.common.errors import InputError
+from data_prep.common.text import read_lines
+from fairseq_control.controls.dials import Dials
+
+RANGE_MARGIN = 1.3  # how far past the training range a request may go
+MAX_STRENGTH = 3.0
+LIFT_HINT = "--allow-out-of-range lifts the limit"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is asked of one attribute."""
+
+    value: float | str  # a number, ORACLE, or NEUTRAL for the value of the neutral translation
+    factor: float = 1.0  # multiplies a number; for a level it is the strength
+    bucket_shift: int = 0
+
+
+# An attribute that is left out is neutral.
+Request = dict[str, Setting]
+
+
+@dataclass(frozen=True)
+class RequestParser:
+    dials: Dials
+    allow_out_of_range: bool = False
+
+    def parse(self, text: str, default: Request | None = None) -> Request:
+        """Read `NAME=VALUE[:FACTOR],…`. A bare `oracle` or `neutral` covers the names left out.
+
+        A bare `oracle` leaves a style neutral, as no annotator measures one. What `text` does not cover
+        is as in `default`.
+        """
+        wanted: dict[str, str] = {}
+        for item in filter(
+            None, (item.strip() for item in unicodedata.normalize("NFC", text).lower().split(","))
+        ):
+            name, equals, value = (part.strip() for part in item.partition("="))
+            if item in (ORACLE, NEUTRAL):
+                name, value = "", item
+            elif not (equals and name and value):
+                raise InputError(f"cannot read {item!r}: write NAME=VALUE[:FACTOR], oracle or neutral")
+            elif name not in self.dials.names:
+                known = ", ".join(self.dials.names) or "none"
+                raise InputError(f"unknown attribute {name!r}; this model has: {known}")
+            if name in wanted:
+                raise InputError(f"{name or 'oracle or neutral'} is given twice")
+            wanted[name] = value
+        if wanted.get("") == ORACLE and all(attribute.is_style for attribute in self.dials.attributes):
+            raise InputError("oracle would do nothing: this model has no attributes that a reference shows")
+
+        request = {}
+        for attribute in self.dials.attributes:
+            if default and attribute.name in default and not wanted.keys() & {attribute.name, ""}:
+                request[attribute.name] = default[attribute.name]
+                continue
+            value = wanted.get(attribute.name, NEUTRAL if attribute.is_style else wanted.get("", NEUTRAL))
+            if value != NEUTRAL:
+                request[attribute.name] = self._setting(attribute, value)
+            if value.partition(":")[0].strip() == NEUTRAL and not (
+                self.dials.has_neutral or attribute.is_style
+            ):
+                raise InputError(
+                    f"plain tags have no neutral mode: give {attribute.name} a value, or use oracle"
+                )
+        return request
+
+    def parse_file(self, path: Path) -> Iterator[Request]:
+        """One request for each line. A blank line is neutral."""
+        for number, line in enumerate(read_lines(path), start=1):
+            try:
+                yield self.parse(line)
+            except InputError as error:
+                raise InputError(f"{path}, line {number}: {error}") from None
+
+    def describe(self) -> dict[str, dict[str, Any]]:
+        """What can be asked of each attribute. Levels come with their counts of training sentences."""
+        return {attribute.name: self._described(attribute) for attribute in self.dials.attributes}
+
+    def _described(self, attribute: Attribute) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        if attribute.levels:
+            found["levels"] = {level: count for level, count in attribute.level_counts.items() if count}
+        if not self.dials.is_discrete(attribute):
+            found |= {"median": attribute.median, "trained": (attribute.low, attribute.high)}
+            found["accepted"] = accepted(attribute)
+        elif not self.dials.uses_tags:
+            found["strength"] = (0, MAX_STRENGTH)
+        return found
+
+    def _setting(self, attribute: Attribute, text: str) -> Setting:
+        asked = f"{attribute.name}={text}"
+        if shift := re.fullmatch(r"oracle\s*([+-]\d{1,3})", text):
+            if not self.dials.uses_tags or attribute.levels:
+                raise InputError(f"{asked}: only a tag model's numeric attributes have buckets to shift")
+            return Setting(ORACLE, bucket_shift=int(shift[1]))
+
+        word, colon, factor_text = (part.strip() for part in text.partition(":"))
+        factor = _number(factor_text, asked, "a number after the colon") if colon else 1.0
+        if colon and attribute.levels and self.dials.uses_tags:
+            raise InputError(f"{asked}: a tag has no strength")
+        if colon and attribute.name in self.dials.continuous:
+            raise InputError(
+                f"{asked}: this model has one {attribute.name} vector; give its weight, not a factor"
+            )
+        if word == NEUTRAL and attribute.name != "length":
+            raise InputError(f"{asked}: only length can be relative to the neutral translation")
+
+        setting = Setting(word if word in (ORACLE, NEUTRAL) else self._value(attribute, word, asked), factor)
+        self._check_range(attribute, setting, asked)
+        return setting
+
+    def _value(self, attribute: Attribute, word: str, asked: str) -> float:
+        if word in attribute.levels:
+            if not attribute.level_counts[word]:
+                raise InputError(f"{asked}: no training sentence had this level")
+            return attribute.levels[word]
+        choices = ", ".join([*attribute.levels, ORACLE, NEUTRAL])
+        if self.dials.is_discrete(attribute):
+            raise InputError(f"{asked}: unknown level {word!r}; choose from {choices}")
+        limits = (-LARGEST, LARGEST) if attribute.is_own else (0, 1000)
+        return _number(word, asked, f"a number or one of {choices}", *limits)
+
+    def _check_range(self, attribute: Attribute, setting: Setting, asked: str) -> None:
+        typical = attribute.median if isinstance(setting.value, str) else setting.value
+        value = typical * setting.factor
+        if attribute.name in RATIOS and not value:
+            raise InputError(f"{asked}: a length must be above 0")
+        if self.allow_out_of_range:
+            return
+        if self.dials.is_discrete(attribute):
+            if setting.factor > MAX_STRENGTH:
+                raise InputError(
+                    f"{asked}: trained at strength 1, the model accepts 0 to {MAX_STRENGTH:g}; " + LIFT_HINT
+                )
+            return
+        (low, high), shown = accepted(attribute), attribute.shown
+        if not low <= value <= high:
+            raise InputError(
+                f"{asked} is far outside the training range, {shown(attribute.low)} to "
+                f"{shown(attribute.high)} (accepted: {shown(low)} to {shown(high)}); {LIFT_HINT}"
+            )
+
+
+def request_text(values: Mapping[str, Any]) -> str:
+    """From attributes by name, where None is neutral."""
+    return ",".join(f"{name}={NEUTRAL if value is None else value}" for name, value in values.items())
+
+
+def accepted(attribute: Attribute) -> tuple[float, float]:
+    if attribute.is_own:  # its scale may have any origin
+        margin = (RANGE_MARGIN - 1) * (attribute.high - attribute.low)
+        return attribute.low - margin, attribute.high + margin
+    return attribute.low / RANGE_MARGIN if attribute.name in RATIOS else 0, attribute.high * RANGE_MARGIN
+
+
+def needs_references(request: Request) -> list[str]:
+    return [name for name, setting in request.items() if setting.value == ORACLE]
+
+
+def _number(text: str, asked: str, expected: str, low: float = 0, high: float = 1000) -> float:
+    """The usual limit is far below float16's largest, and far above anything that translates."""
+    try:
+        number = float(text)
+    except ValueError:
+        raise InputError(f"{asked}: expected {expected}") from None
+    if not low <= number <= high:
+        raise InputError(f"{asked}: a number must be from {low:g} to {high:g}, and not NaN")
+    return number

@@ -1,0 +1,62 @@
+"""Attribute values for a batch: the one thing that every control method is given.
+
+`controls[sentence, attribute]` is a pair (value, strength). A value of NaN is neutral.
+It is float64 because fairseq's `--fp16` rounds every float32 input.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from data_prep.common.attribute import NEUTRAL, ORACLE, Attribute
+from fairseq_control.controls.dials import Dials, bucket_of, bucket_values
+from fairseq_control.controls.request import Request
+
+# Gives an attribute's value for each sentence of the batch, by the attribute's name.
+Measure = Callable[[str], np.ndarray]
+
+
+def controls_from_values(values: np.ndarray) -> np.ndarray:
+    return np.stack([values, np.ones_like(values)], axis=-1, dtype=np.float64)
+
+
+def resolve(
+    dials: Dials,
+    requests: Sequence[Request],
+    oracle: Measure,
+    translated_ratios: Callable[[np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """Turn a request for each sentence into controls.
+
+    `length=neutral:F` needs a first translation: `translated_ratios` gives its length ratios.
+    """
+    controls = controls_from_values(np.full((len(requests), len(dials.attributes)), np.nan))
+    relative = np.full(controls.shape[:2], np.nan)
+    for column, attribute in enumerate(dials.attributes):
+        settings = [
+            (row, request[attribute.name])
+            for row, request in enumerate(requests)
+            if attribute.name in request
+        ]
+        measured = oracle(attribute.name) if any(setting.value == ORACLE for _, setting in settings) else ()
+        for row, setting in settings:
+            if setting.value == NEUTRAL:
+                relative[row, column] = setting.factor
+                continue
+            value = float(measured[row] if setting.value == ORACLE else setting.value)
+            if dials.is_discrete(attribute):
+                controls[row, column] = value, setting.factor
+            elif setting.bucket_shift and not np.isnan(value):
+                controls[row, column, 0] = _shifted(attribute, value, setting.bucket_shift)
+            else:
+                controls[row, column, 0] = value * setting.factor
+    rows, columns = np.nonzero(~np.isnan(relative))
+    if rows.size:
+        controls[rows, columns, 0] = translated_ratios(controls)[rows] * relative[rows, columns]
+    return controls
+
+
+def _shifted(attribute: Attribute, value: float, shift: int) -> float:
+    """A value in the bucket `shift` places from that of `value`, or in the outermost one."""
+    members = bucket_values(attribute)
+    return members[np.clip(bucket_of(attribute, np.array(value)) + shift, 0, len(members) - 1)]

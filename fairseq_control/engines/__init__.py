@@ -1,0 +1,1 @@
+"""The backends that compute a model for the search."""

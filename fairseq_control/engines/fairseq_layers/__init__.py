@@ -1,0 +1,1 @@
+"""The backend on fairseq's own layers: for GPUs, for training, and for any architecture."""

@@ -1,0 +1,111 @@
+"""The search on the model's own layers: on GPUs, during training, and for any architecture."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fairseq_control.patches import compat  # noqa: F401
+
+# isort: split
+from fairseq.sequence_generator import SequenceGenerator
+
+from data_prep.common.hardware import keep_freed_memory
+from data_prep.common.subwords import PAD
+from fairseq_control.engines.fairseq_layers.caches import History, SourceCache
+from fairseq_control.engines.torch_top_k import offers
+from fairseq_control.models.controlled import ControlledModel, Encoded
+from fairseq_control.search.beam import Backend, Batch, Decoder, Hypotheses, Step, TopK, padded
+from fairseq_control.search.options import Bounds, SearchOptions, Stops
+
+
+class TorchBackend(Backend):
+    workers = 1  # torch has threads of its own
+
+    def __init__(self, model: ControlledModel) -> None:
+        self.model, self.device = model, next(model.parameters()).device
+        self.max_source, self.max_target = (limit - 1 for limit in model.max_positions())
+        # Small enough for a CPU's cache, or large enough to fill a GPU.
+        self.batch_size = 10_000 if self.device.type == "cuda" else 400
+        keep_freed_memory()
+
+    def open(self, sources: Sequence[Sequence[int]]) -> Batch:
+        batch = TorchBatch if self.model.takes_layouts else PlainBatch
+        return batch(self.model, torch.from_numpy(padded(sources)).to(self.device))
+
+
+class TorchBatch(Batch):
+    def __init__(self, model: ControlledModel, tokens: Tensor) -> None:
+        self.model, self.tokens = model, tokens
+        self._encoded: Encoded | None = None
+        self._source: SourceCache | None = None
+
+    @torch.inference_mode()
+    def decoder(self, controls: np.ndarray) -> Decoder:
+        model, given = self.model, torch.from_numpy(controls).to(self.tokens.device)
+        if self._encoded is None or model.slots.source:
+            self._encoded = model.encoder.encode(self.tokens, given)
+        encoded = model.encoder.steer(self._encoded, given)
+        if self._source is None or any(model.slots):
+            states, padding = encoded["encoder_out"][0].transpose(0, 1), encoded["encoder_padding_mask"][0]
+            self._source = SourceCache.of(model.decoder, states, padding)
+        source = self._source.shifted(model.decoder, encoded["shifts"])
+        return TorchDecoder(model, controls, source, model.decoder.tag_tokens(encoded["target_tags"]))
+
+
+class PlainBatch(TorchBatch):
+    """For a model without layouts, fairseq's own search. It knows no margin and no bounds."""
+
+    def search(
+        self, controls: np.ndarray, options: SearchOptions, stops: Stops, bounds: Bounds | None = None
+    ) -> Hypotheses:
+        dictionary, given = self.model.decoder.dictionary, torch.from_numpy(controls).to(self.tokens.device)
+        beam = min(options.beam, (len(dictionary) - 2) // 2)
+        plain = SequenceGenerator(
+            [self.model], dictionary, beam, max_len_b=int(stops.always.max()), len_penalty=options.lenpen
+        )
+        inputs = {"src_tokens": self.tokens, "src_lengths": self.tokens.ne(PAD).sum(1), "controls": given}
+        return plain({"net_input": inputs})
+
+    @torch.inference_mode()
+    def score(self, controls: np.ndarray, targets: Sequence[Sequence[list[int]]]) -> list[list[np.ndarray]]:
+        found = []
+        for source, given, own in zip(self.tokens, torch.from_numpy(controls), targets, strict=True):
+            scores = []
+            for target in map(source.new_tensor, own):
+                output = self.model(
+                    source[None], None, target.roll(1)[None], controls=given[None].to(source.device)
+                )
+                log_probs = self.model.get_normalized_probs(output, True)[0]
+                scores.append(log_probs.gather(1, target[:, None])[:, 0].cpu().numpy())
+            found.append(scores)
+        return found
+
+
+class TorchDecoder(Decoder):
+    def __init__(
+        self, model: ControlledModel, controls: np.ndarray, source: SourceCache, tags: Tensor
+    ) -> None:
+        self.model, self.controls, self.source, self.tags = model, controls, source, tags.cpu().numpy()
+        self.history, self.position, self.held = History(), 0, np.arange(len(tags))
+
+    @torch.inference_mode()
+    def advance(self, step: Step, count: int, asked: np.ndarray) -> TopK:
+        """Indices go to the device first, and offers come back last. Nothing between waits for it."""
+
+        def moved(array: np.ndarray) -> Tensor:
+            return torch.from_numpy(array).to(self.source.allowed.device)
+
+        words, self.history.parents, places = map(moved, (step.words, step.parents, asked))
+        grid = tuple(map(moved, step.grid(step.sentences)))
+        if len(step.sentences) < len(self.held):
+            self.source = self.source.select(moved(np.searchsorted(self.held, step.sentences)))
+            self.held = step.sentences
+        with self.model.steered(self.controls[np.repeat(step.sentences, step.sizes)]):
+            logits = self.model.decoder.step(
+                words, self.position, replace(self.source, grid=grid), self.history
+            )
+        self.position += 1
+        return offers(logits, count, places)

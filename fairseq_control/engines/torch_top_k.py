@@ -1,0 +1,21 @@
+"""From a torch model's logits to what the search needs of them."""
+
+import torch
+from torch import Tensor
+
+from fairseq_control.search.beam import TopK
+from fairseq_control.search.options import block_size
+
+
+def offers(logits: Tensor, count: int, asked: Tensor) -> TopK:
+    log_probs = logits.log_softmax(1, torch.float32)
+    return TopK(*(x.cpu().numpy() for x in (*_top(log_probs, count), log_probs[asked.unbind(1)])))
+
+
+def _top(log_probs: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    size = log_probs.size(1)
+    block = block_size(size)
+    blocks = log_probs.unflatten(1, (-1, block))
+    chosen = blocks.amax(2).topk(min(count, size), sorted=False).indices
+    best, places = blocks.take_along_dim(chosen[:, :, None], 1).flatten(1).topk(min(count, size))
+    return best, chosen.gather(1, places // block) * block + places % block

@@ -1,0 +1,119 @@
+"""A Hugging Face model with dials. It reads and writes our subword numbers."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from data_prep.common.errors import InputError
+from data_prep.common.subwords import EOS, PAD, Subwords, Vocabulary
+from fairseq_control.controls.dials import Dials
+from fairseq_control.models.low_rank import low_ranks, steered
+from fairseq_control.store.hub import Files
+from fairseq_control.store.hub_tokenizer import Frame, Tokenizer
+from fairseq_control.store.pin import Pin
+
+Sentences = Sequence[Sequence[int]]  # without EOS
+
+# The output of each block. T5's names, then the others'.
+UPDATED = re.compile(r".*\.(o|wo|out_proj|fc2)")
+MAX_POSITIONS = 512  # T5's are relative, and it was trained on this many
+
+
+def load_base(files: Files, pin: Pin) -> Any:
+    transformers.logging.disable_progress_bar()
+    with files.reading():
+        model, found = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+            files.folder,
+            dtype=torch.float32,
+            trust_remote_code=False,
+            weights_only=True,
+            use_safetensors=any(name.endswith(".safetensors") for name in pin.checksums),
+            output_loading_info=True,
+        )
+    if missing := sorted(found["missing_keys"]):  # transformers would fill them at random
+        raise InputError(f"the weights of {files.name} lack {missing[0]}")
+    return model.eval().requires_grad_(False)
+
+
+def updated_layers(base: Any) -> list[nn.Linear]:
+    return [x for name, x in base.named_modules() if UPDATED.fullmatch(name)]
+
+
+def decoder_layers(base: Any) -> nn.ModuleList:
+    decoder = base.get_decoder()
+    return decoder.block if hasattr(decoder, "block") else decoder.layers
+
+
+class HfModel(nn.Module):
+    source_ids: Tensor  # the model's number for each of ours
+    target_ids: Tensor
+
+    def __init__(
+        self,
+        base: Any,
+        tokenizer: Tokenizer,
+        vocabulary: Vocabulary,
+        dials: Dials,
+        architecture: dict[str, Any],
+    ) -> None:
+        super().__init__()
+        self.base, self.dials, self.frame = base, dials, Frame(**architecture["frame"])
+        self.start = [base.config.decoder_start_token_id, *self.frame.before_target]
+        self.tidy = tokenizer.tidy
+        positions = getattr(base.config, "max_position_embeddings", MAX_POSITIONS)
+        self.max_source = positions - len(self.frame.before_source + self.frame.after_source)
+        self.max_target = positions - len(self.start) - 1
+        self.register_buffer("source_ids", _ids(vocabulary.source, tokenizer.source_ids))
+        self.register_buffer("target_ids", _ids(vocabulary.target, tokenizer.target_ids))
+        # Special tokens are no words. As padding, a search leaves them out, and so does decoding.
+        self.our_ids = np.full(base.get_output_embeddings().out_features, PAD)
+        self.our_ids[self.target_ids[EOS:]] = np.arange(EOS, len(self.target_ids))
+
+        self.updates = nn.ModuleList(low_ranks(updated_layers(base), architecture["rank"], dials, False))
+        layers = decoder_layers(base)
+        layers[len(layers) - architecture["finetune_layers"] :].requires_grad_(True)
+
+    def steered(self, controls: np.ndarray) -> AbstractContextManager[None]:
+        return steered(self.dials, controls, self.base.device)
+
+    def encode(self, sources: Sentences, controls: np.ndarray) -> tuple[Tensor, Tensor]:
+        """The encoder's states, and where they are words."""
+        before, after = map(self.source_ids.new_tensor, self.frame[:2])
+        ids, mask = _padded([torch.cat([before, self.source_ids[list(x)], after]) for x in sources])
+        with self.steered(controls):
+            return self.base.get_encoder()(ids.where(mask, self.source_ids[PAD]), attention_mask=mask)[
+                0
+            ], mask
+
+    def forward(self, sources: Sentences, targets: Sentences, controls: np.ndarray) -> Tensor:
+        return self.log_probs(*self.encode(sources, controls), targets, controls)
+
+    def log_probs(self, states: Tensor, mask: Tensor, targets: Sentences, controls: np.ndarray) -> Tensor:
+        """Of each target's subwords and EOS, end to end."""
+        start = self.target_ids.new_tensor(self.start)
+        ids, is_word = _padded([torch.cat([start, self.target_ids[[*x, EOS]]]) for x in targets])
+        with self.steered(controls):
+            output = self.base(
+                encoder_outputs=(states,), attention_mask=mask, decoder_input_ids=ids[:, :-1], use_cache=False
+            )
+        is_word[:, : len(start)] = False
+        losses = nn.functional.cross_entropy(
+            output.logits.flatten(0, 1), ids[:, 1:].flatten(), reduction="none"
+        )
+        return -losses[is_word[:, 1:].flatten()]
+
+
+def _ids(subwords: Subwords, ids: Mapping[str, int]) -> Tensor:
+    return torch.tensor([ids.get(symbol, ids["<unk>"]) for symbol in subwords.symbols])
+
+
+def _padded(rows: list[Tensor]) -> tuple[Tensor, Tensor]:
+    ids = pad_sequence(rows, batch_first=True, padding_value=-1)
+    return ids.clamp(min=0), ids >= 0

@@ -1,0 +1,1 @@
+"""File formats, each of which turns a file into segments and results into a file."""

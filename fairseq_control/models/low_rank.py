@@ -1,0 +1,79 @@
+"""Low-rank updates that the request scales, so that they vanish when nothing is asked for."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from fairseq_control.controls.dials import Dials
+from fairseq_control.controls.encoding import vector_counts, weight_table
+
+FORM = "standardised"  # of the request's weights
+
+# The models' layers pass on no argument of ours. Each thread has a value of its own.
+_weights: ContextVar[Tensor | None] = ContextVar("weights", default=None)
+
+# Under Adam, each matrix's step is in proportion to these: the sizes at which they start.
+DOWN_SIZE, GATE_SIZE = 0.3, 0.7
+
+
+@contextmanager
+def steered(dials: Dials, controls: np.ndarray, device: torch.device) -> Iterator[None]:
+    """A batch may have several rows for each sentence of `controls`, side by side."""
+    weights = weight_table(dials, FORM, controls)
+    token = _weights.set(torch.from_numpy(weights).to(device) if weights.any() else None)
+    try:
+        yield
+    finally:
+        _weights.reset(token)
+
+
+class LowRank(nn.Module):
+    """Adds `up(w·gate ⊙ down(x) + w·shift)` to a linear layer's output.
+
+    All attributes share the two matrices, so what one learns about the data serves the others.
+    """
+
+    def __init__(self, layer: nn.Linear, rank: int, vectors: int, is_time_first: bool) -> None:
+        super().__init__()
+        self.is_time_first = is_time_first  # as in fairseq
+        self.down = nn.Parameter(DOWN_SIZE * torch.randn(rank, layer.in_features))
+        self.gate = nn.Parameter(GATE_SIZE * torch.randn(vectors, rank))
+        self.shift = nn.Parameter(torch.zeros(vectors, rank))
+        self.up = nn.Parameter(torch.zeros(layer.out_features, rank))
+        # In units of the layer's own weights, whose size differs a hundredfold between models.
+        self.up_scale = float(layer.weight.detach().norm()) / math.sqrt(layer.out_features * rank)
+        self.down_scale = self.up_scale / (DOWN_SIZE * math.sqrt(layer.in_features))
+        layer.register_forward_hook(self._updated)
+
+    @torch.no_grad()
+    def spread(self, vectors: list[int], factor: float) -> None:
+        """Moves these vectors apart, and keeps what they have in common."""
+        for table in (self.gate, self.shift):
+            table[vectors] = table[vectors].mean(0).lerp(table[vectors], factor)
+
+    def scaled(self) -> dict[str, Tensor]:
+        """The four matrices of the formula."""
+        gate, shift = self.down_scale * self.gate, self.up_scale * self.shift
+        return {"down": self.down, "gate": gate, "shift": shift, "up": self.up}
+
+    def _updated(self, layer: nn.Linear, inputs: Sequence[Tensor], output: Tensor) -> Tensor:
+        if (weights := _weights.get()) is None:
+            return output
+        down, gate, shift, up = self.scaled().values()
+        shape = (-1, len(weights)) if self.is_time_first else (len(weights), -1)
+        weights = weights.to(gate).unsqueeze(0 if self.is_time_first else 1)
+        low = torch.addcmul(
+            weights @ shift, F.linear(inputs[0], down).reshape(*shape, len(down)), weights @ gate
+        )
+        return output + F.linear(low, up).view_as(output)
+
+
+def low_ranks(layers: Sequence[nn.Linear], rank: int, dials: Dials, is_time_first: bool) -> list[LowRank]:
+    vectors = sum(vector_counts(dials, FORM))
+    return [LowRank(layer, rank, vectors, is_time_first) for layer in layers]

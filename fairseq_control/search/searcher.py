@@ -1,0 +1,103 @@
+"""Translating any number of sentences: in batches of one length, on all cores."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from data_prep.common.errors import InputError
+from fairseq_control.controls.dials import Dials
+from fairseq_control.controls.request import Request
+from fairseq_control.controls.values import resolve
+from fairseq_control.search.beam import Backend, Hypotheses, is_stopped
+from fairseq_control.search.controlled import generate
+from fairseq_control.search.options import Bounds, SearchOptions, Stops
+
+USUAL_LENGTH = 16  # subwords; longer sentences come in smaller batches, which stay in a CPU's cache
+
+
+@dataclass(frozen=True)
+class Searcher:
+    backend: Backend
+    dials: Dials
+
+    def __call__(
+        self,
+        sources: Sequence[Sequence[int]],
+        settings: Sequence[Sequence[Request]],
+        options: SearchOptions,
+        bounds: Bounds | None = None,
+        judge: Sequence[Request] = (),
+    ) -> list[Hypotheses]:
+        """Results for each setting, which has a request for each sentence. An empty source gets none.
+
+        An additive model encodes each sentence once, however many settings there are. Each hypothesis says
+        whether it "is_cut". With `judge`, it also gets "judged": its log-probabilities under those requests.
+        """
+        results: list[Hypotheses] = [[[] for _ in sources] for _ in settings]
+        # Subtitles and software strings repeat themselves. The first of several equals stands for all.
+        first: dict[Hashable, int] = {}
+        requested = ([tuple(x.items()) for x in own] for own in (*settings, judge) if own)
+        keys = zip(map(tuple, sources), *requested, *(bounds[1:] if bounds else ()), strict=True)
+        originals = [first.setdefault(key, row) for row, key in enumerate(keys)]
+
+        def translate(rows: list[int]) -> None:
+            chosen = [sources[row] for row in rows]
+            stops, own_bounds = self._stops(chosen, options), bounds and bounds.of(rows)
+            batch = self.backend.open(chosen)
+            search = partial(batch.search, options=options, stops=stops, bounds=own_bounds)
+            for requests, result in zip(settings, results, strict=True):
+                found = generate(search, chosen, self.dials, [requests[row] for row in rows], _no_oracle)
+                for row, outputs in zip(rows, found, strict=True):
+                    result[row] = outputs
+                _mark_cut(found, stops)
+                if judge:
+                    controls = resolve(self.dials, [judge[row] for row in rows], _no_oracle, _no_oracle)
+                    scores = batch.score(controls, [[x["tokens"].tolist() for x in own] for own in found])
+                    for output, own in zip(chain(*found), chain(*scores), strict=True):
+                        output["judged"] = own
+
+        batches = list(self._batches(sources, first.values(), options))
+        if min(len(batches), self.backend.workers) <= 1:
+            list(map(translate, batches))
+        else:
+            with self.backend.in_parallel(), ThreadPoolExecutor(self.backend.workers) as pool:
+                list(pool.map(translate, batches))
+        return [[result[row] for row in originals] for result in results]
+
+    def _stops(self, sources: Sequence[Sequence[int]], options: SearchOptions) -> Stops:
+        """fairseq stops at 200 subwords, which would cut the translation of a long sentence."""
+        lengths = np.array(list(map(len, sources)))
+        always = np.minimum(np.maximum(200, 3 * lengths), self.backend.max_target)
+        return Stops(always, always if options.margin == np.inf else lengths * 3 // 2 + 10)
+
+    def _batches(
+        self, sources: Sequence[Sequence[int]], wanted: Iterable[int], options: SearchOptions
+    ) -> Iterator[list[int]]:
+        """The longest first, so that the workers end together."""
+        size = self.backend.batch_size // (options.beam if options.margin == np.inf else min(options.beam, 2))
+        rows = sorted((row for row in wanted if sources[row]), key=lambda row: -len(sources[row]))
+        tokens = min(
+            size * USUAL_LENGTH, 1 + sum(len(sources[row]) + 1 for row in rows) // self.backend.workers
+        )
+        start = 0
+        while start < len(rows):
+            count = max(1, min(size, tokens // (len(sources[rows[start]]) + 1)))
+            yield rows[start : start + count]
+            start += count
+
+
+def _mark_cut(found: Hypotheses, stops: Stops) -> None:
+    for row, (outputs, least) in enumerate(zip(found, np.minimum(*stops).tolist(), strict=True)):
+        for output in outputs:
+            words = output["tokens"][:-1]
+            output["is_cut"] = (
+                len(words) >= least and is_stopped(np.array([words.tolist()]), stops, np.array([row]))[0]
+            )
+
+
+def _no_oracle(_: object) -> np.ndarray:
+    raise InputError("oracle needs references: give --references FILE, or references= in Python")

@@ -1,0 +1,50 @@
+"""Inferring the style of every pair of a corpus."""
+
+from collections.abc import Iterator
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from data_prep.common.errors import InputError
+from data_prep.common.subwords import EOS
+from data_prep.common.text import chunked, read_pairs
+from data_prep.prepare.parallel import progress
+from data_prep.prepare.styles import NO_STYLE
+from fairseq_control.store.export import torch_model
+from fairseq_control.store.model_folder import StoredModel
+from fairseq_control.training.styles.probing import style_evidence
+from fairseq_control.training.styles.rule import Evidence
+
+BATCH_PAIRS = 128
+
+
+def infer_styles(
+    folder: Path, source: Path, target: Path, sign_guards: bool, device: str | None
+) -> Iterator[str]:
+    """A label for each line. τ is taken over the whole corpus, so no label depends on the order of lines."""
+    stored = StoredModel.open(folder)
+    vocabulary, model = stored.vocabulary, torch_model(stored)
+    style = model.dials.style
+    if style is None:
+        raise InputError(f"{folder} never learned styles: train it on data prepared with --style-train")
+    model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    evidence: list[Evidence] = []
+    has_text: list[bool] = []
+    for pairs in chunked(progress(read_pairs(source, target), "scoring"), BATCH_PAIRS):
+        sides = [vocabulary[side].encode([pair[side] for pair in pairs]) for side in (0, 1)]
+        for path, sentences, limit in zip((source, target), sides, model.max_positions(), strict=True):
+            for line, sentence in enumerate(sentences, start=len(has_text) + 1):
+                if len(sentence) >= limit:
+                    raise InputError(f"{path}, line {line}: more subwords than the model's {limit - 1}")
+        rows = [bool(x and y) for x, y in zip(*sides, strict=True)]
+        has_text += rows
+        if any(rows):
+            sources, targets = ([torch.tensor([*x, EOS]) for x in compress(side, rows)] for side in sides)
+            evidence.append(style_evidence(model, sources, targets))
+    values = np.full(len(has_text), np.nan)
+    if evidence:
+        values[has_text] = Evidence.joined(evidence).styles(sign_guards)
+    names = {value: name for name, value in style.levels.items()}
+    return (names.get(value, NO_STYLE) for value in values.tolist())

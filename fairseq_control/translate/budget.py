@@ -1,0 +1,56 @@
+"""How many characters a translation may have."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from data_prep.common.errors import InputError
+
+# Length compliance, from the IWSLT 2022 task on isometric translation.
+SHORT_SOURCE = 10  # characters
+TOLERANCE = 10  # percent
+
+
+def characters(line: str) -> int:
+    return len(line.strip().replace(" ", ""))
+
+
+@dataclass(frozen=True)
+class Budget:
+    low: int
+    high: int
+    counts_spaces: bool
+
+    @classmethod
+    def isometric(cls, source: str) -> "Budget | None":
+        size = characters(source)
+        slack = size * TOLERANCE // 100
+        return cls(size - slack, size + slack, False) if size > SHORT_SOURCE else None
+
+    @classmethod
+    def of(cls, source: str, max_chars: Any, isometric: Any) -> "Budget | None":
+        """From the options, as a user gave them."""
+        if isometric not in (None, False, True):
+            raise InputError(f"isometric is true or false, not {isometric!r}")
+        if max_chars is None:
+            return cls.isometric(source) if isometric else None
+        if isometric:
+            raise InputError("give max_chars or isometric, not both")
+        if isinstance(max_chars, bool) or not isinstance(max_chars, Integral) or int(max_chars) < 1:
+            raise InputError(f"max_chars must be a whole number from 1, not {max_chars!r}")
+        return cls(0, min(int(max_chars), 2**31), True)
+
+    def size(self, text: str) -> int:
+        return len(text) if self.counts_spaces else characters(text)
+
+    def miss(self, size: int) -> int:
+        """How far a size is outside."""
+        return max(self.low - size, size - self.high, 0)
+
+    def problem(self, text: str) -> str | None:
+        size = self.size(text)
+        if not self.miss(size):
+            return None
+        if self.counts_spaces:
+            return f"does not fit: {size} characters for {self.high}"
+        return f"does not fit: {size} characters without spaces for {self.low} to {self.high}"

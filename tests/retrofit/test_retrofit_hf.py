@@ -1,0 +1,272 @@
+"""Dials for Hugging Face models."""
+
+import json
+import shutil
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from helpers import ROOT, control, prepare_pairs, read, run, write
+from safetensors.numpy import load_file, save_file
+
+transformers = pytest.importorskip("transformers")
+
+from hf_models import FAMILIES, library_translations, write_model  # noqa: E402
+
+from data_prep import politeness  # noqa: E402
+from data_prep.common.subwords import EOS  # noqa: E402
+from data_prep.corpora.dialogue import write_chat, write_cocoa  # noqa: E402
+from fairseq_control import Translator  # noqa: E402
+from fairseq_control.retrofit.bases import open_base  # noqa: E402
+from fairseq_control.search.beam import Batch  # noqa: E402
+from fairseq_control.search.options import SearchOptions, Stops  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def folders(toy_corpus, tmp_path_factory):
+    """By family: a folder with `base`, `data` and `model`."""
+    made = {}
+
+    def folder_of(family):
+        if family not in made:
+            made[family] = folder = tmp_path_factory.mktemp(family)
+            write_model(family, toy_corpus, folder / "base", updates=200)
+            flags = ["--attributes", "length,politeness", "--pretrained", folder / "base"]
+            prepare_pairs(toy_corpus, folder / "data", *flags)
+            control(
+                "retrofit",
+                folder / "base",
+                "--data",
+                folder / "data",
+                "--out",
+                folder / "model",
+                "--updates",
+                80,
+            )
+        return made[family]
+
+    return folder_of
+
+
+@pytest.fixture(params=FAMILIES)
+def folder(request, folders):
+    return folders(request.param)
+
+
+@pytest.fixture(scope="module")
+def english(toy_corpus):
+    return [line for line in read(toy_corpus / "test.en") if line.startswith("You")][:20]
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_neutral_is_the_base_model(folder, english, beam):
+    expected = library_translations(folder / "base", english, beam)
+    translator = Translator.load(folder / "model")
+    assert translator.translate(english, beam=beam) == expected
+    mixed = translator.translate(english, politeness=[None, "informal"] * 10, beam=beam)
+    assert mixed[::2] == expected[::2]
+
+
+def test_each_dial_is_learned(folder, english):
+    translator = Translator.load(folder / "model")
+    for level in ("polite", "informal"):
+        found = politeness.label("de", translator.translate(english, politeness=level), english)
+        assert found.count(level) >= 18
+    trained = translator.attributes["length"]["trained"]
+    short, long = translator.variants(english, [{"length": x} for x in trained])
+    assert len("".join(short)) < 0.85 * len("".join(long))
+
+
+def test_subwords_are_the_tokenizers(folder, toy_corpus):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder / "base")
+    source = open_base(str(folder / "base")).vocabulary("en", "de", []).source
+    lines = [*read(toy_corpus / "test.en")[:50], "Tom's  tent, Tom's boat"]
+    expected = [tokenizer.tokenize(" ".join(line.split())) for line in lines]
+    known = set(source.symbols)
+    assert [[source.symbols[i] for i in ids] for ids in source.encode(lines)] == [
+        [piece if piece in known else "<unk>" for piece in pieces] for pieces in expected
+    ]
+
+
+def test_int8_stays_near_float32(folder, english):
+    exact, fast = (Translator.load(folder / "model", exact=x) for x in (True, False))
+    sources = exact.vocabulary.source.encode(english)
+    targets = exact.vocabulary.target.encode(exact.translate(english, politeness="polite"))
+    controls = np.array([[[np.nan, 1], [1, 1]]] * len(english))
+    expected, found = (
+        np.concatenate(
+            [own for (own,) in x.backend.open(sources).score(controls, [[[*y, EOS]] for y in targets])]
+        )
+        for x in (exact, fast)
+    )
+    assert 0 < np.abs(found - expected).max() < 0.25
+
+
+def test_stepwise_scores_are_those_of_one_pass(folder, english):
+    translator = Translator.load(folder / "model", exact=True)
+    batch = translator.backend.open(translator.vocabulary.source.encode(english[:3]))
+    controls = np.array([[[np.nan, 1], [level, 1]] for level in (1, 1.5, np.nan)])
+    found = Batch.search(batch, controls, SearchOptions(3), Stops.at(np.full(3, 30)))
+    scores = batch.score(controls, [[x["tokens"].tolist() for x in own] for own in found])
+    for outputs, own in zip(found, scores, strict=True):
+        for output, expected in zip(outputs, own, strict=True):
+            np.testing.assert_allclose(output["positional_scores"], expected, atol=1e-3)
+
+
+def test_budgets_nbest_threads_and_the_report(folders, english, toy_corpus, tmp_path):
+    model = folders("marian") / "model"
+    translator = Translator.load(model)
+    long = translator.translate(english, length=translator.attributes["length"]["trained"][1])
+    fitted = [
+        x[0]
+        for x in translator.nbest(
+            english, 1, length=translator.attributes["length"]["trained"][1], max_chars=40
+        )
+    ]
+    assert sum(len(x) > 40 for x in long) > 15 and sum(not x.problem for x in fitted) > 15
+
+    ranked = translator.nbest(english[0], 3)
+    assert len({x.text for x in ranked}) == 3 and ranked[0].score >= ranked[1].score >= ranked[2].score
+
+    levels = ["polite", "informal", None] * 2
+    with ThreadPoolExecutor(6) as pool:
+        found = list(pool.map(lambda level: translator.translate(english[:5], politeness=level), levels))
+    assert found == [translator.translate(english[:5], politeness=level) for level in levels]
+
+    sections = ["--only", "quality,politeness", "--max-sentences", 30]
+    control("evaluate", f"m={model}", "--test", toy_corpus / "test", *sections, "--out", tmp_path / "report")
+    results = json.loads((tmp_path / "report/results.json").read_text())["sets"]["test"]["politeness"]["m"]
+    assert results["requested"]["informal"]["accuracy"]["mean"] > 80
+
+
+def test_last_layers_are_stored_only_when_trained(folders, tmp_path, english):
+    folder = folders("t5")
+    assert all(name.startswith("updates.") for name in load_file(folder / "model/model.safetensors"))
+    flags = ["--finetune-layers", 1, "--updates", 5]
+    control("retrofit", folder / "base", "--data", folder / "data", "--out", tmp_path / "model", *flags)
+    layers = {
+        x.split(".layer.")[0] for x in load_file(tmp_path / "model/model.safetensors") if x.startswith("base")
+    }
+    assert layers == {"base.decoder.block.1"}
+    scores = [Translator.load(x / "model").nbest(english[0], 1)[0].score for x in (folder, tmp_path)]
+    assert scores[0] != scores[1]
+
+
+def test_a_changed_or_moved_base_is_refused(folders, tmp_path):
+    folder, lines = folders("t5"), write(tmp_path / "input", ["You need Tom's car now."])
+    shutil.copytree(folder / "model", tmp_path / "model")
+    config = json.loads((tmp_path / "model/config.json").read_text())
+    config["base"]["name"] = "../base"
+    (tmp_path / "model/config.json").write_text(json.dumps(config))
+    with pytest.raises(SystemExit, match="base is gone"):
+        control("translate", tmp_path / "model", lines)
+    shutil.copytree(folder / "base", tmp_path / "base")
+    assert control("translate", tmp_path / "model", lines) == control("translate", folder / "model", lines)
+    weights = load_file(tmp_path / "base/model.safetensors")
+    weights["shared.weight"][5, 5] += 1
+    save_file(weights, tmp_path / "base/model.safetensors")
+    with pytest.raises(SystemExit, match="has changed since"):
+        control("translate", tmp_path / "model", lines)
+
+
+def test_what_cannot_be_retrofitted_is_named(folders, toy_data, tmp_path):
+    folder = folders("t5")
+
+    def retrofit(base, *flags, data=folder / "data"):
+        with pytest.raises(SystemExit) as error:
+            control("retrofit", base, "--data", data, "--out", tmp_path / "out", *flags)
+        assert not (tmp_path / "out").exists()
+        return str(error.value)
+
+    assert "prepare with --pretrained" in retrofit(folder / "base", data=toy_data)
+    assert "is for NLLB" in retrofit(folder / "base", "--target-tag", "deu_Latn")
+    assert "from 0 to the decoder's 2" in retrofit(folder / "base", "--finetune-layers", 3)
+    assert "choose from: length, politeness" in retrofit(folder / "base", "--attrs", "colour")
+    assert "does not exist" in retrofit(tmp_path / "nothing")
+    nllb = folders("nllb")
+    assert "no language xyz" in retrofit(nllb / "base", "--target-tag", "xyz", data=nllb / "data")
+    copy = shutil.copytree(folder / "base", tmp_path / "copy")
+    (copy / "model.safetensors").write_bytes(b"cut")
+    assert "cannot load the model" in retrofit(copy)
+    (copy / "config.json").write_text('{"model_type": "bert"}')
+    assert "is a bert model; retrofit takes Marian, NLLB, T5" in retrofit(copy)
+
+
+def test_a_models_own_code_never_runs(folders, tmp_path):
+    folder = folders("t5")
+    copy = shutil.copytree(folder / "base", tmp_path / "copy")
+    (copy / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    for name, entry in [
+        ("config", {"AutoModelForSeq2SeqLM": "custom.M"}),
+        ("tokenizer_config", {"AutoTokenizer": ["custom.T", None]}),
+    ]:
+        settings = json.loads((copy / f"{name}.json").read_text())
+        (copy / f"{name}.json").write_text(json.dumps(settings | {"auto_map": entry}))
+    control("retrofit", copy, "--data", folder / "data", "--out", tmp_path / "out", "--updates", 1)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_no_network(folders, tmp_path):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))  # bound, but not listening
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{unused.getsockname()[1]}",
+            "HF_HOME": str(tmp_path),
+            "NO_PROXY": "127.0.0.1",
+        }
+        flags = ["--data", folders("t5") / "data", "--out", tmp_path / "out"]
+        result = run(sys.executable, "-m", "fairseq_control", "retrofit", "some/model", *flags, env=hub)
+    assert result.returncode == 1 and "check the name and the network" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_the_recipe(folders, toy_corpus, tmp_path):
+    data, pairs = (
+        tmp_path / "my data",
+        list(zip(read(toy_corpus / "train.en"), read(toy_corpus / "train.de"), strict=True)),
+    )
+    shutil.copytree(toy_corpus, data / "tatoeba-en-de")
+    turns = [{"speaker": "agent", "source": x, "target": y} for x, y in pairs[:50]]
+    turns += [{"speaker": "customer", "source": y, "target": x} for x, y in pairs[50:100]]
+    you = [(x, y) for x, y in pairs if y.startswith("Du brauchst")][:40]
+    files = {
+        "train.json": [json.dumps({"a": turns[:60]})],
+        "dev.json": [json.dumps({"a": turns[55:]})],
+        "en": [x for x, _ in you],
+        "informal.annotated.de": [y.replace("Du", "[F]Du[/F]") for _, y in you],
+        "formal.annotated.de": [y.replace("Du brauchst", "[F]Sie[/F] brauchen") for _, y in you],
+    }
+
+    def fetch(archive):
+        return write(tmp_path / "download", files[archive.name.rpartition("en-de.")[2]])
+
+    write_chat(fetch, data / "chat-en-de")
+    write_cocoa(fetch, data / "cocoa-en-de")
+    assert read(data / "chat-en-de/valid.de") == [y for _, y in pairs[60:100]]
+
+    flags = [
+        "--data",
+        data,
+        "--pretrained",
+        folders("marian") / "base",
+        "--updates",
+        60,
+        "--out",
+        tmp_path / "run",
+    ]
+    result = run("bash", ROOT / "recipes/retrofit.sh", *flags)
+    assert result.returncode == 0, result.stderr
+    assert len(read(tmp_path / "run/cocoa/valid.en")) == 20
+    for level, name in (("polite", "formal"), ("informal", "informal")):
+        scores, _ = json.JSONDecoder().raw_decode((tmp_path / f"run/scores/{level}.txt").read_text())
+        assert scores[name] > 70  # unasked, the two add up to 100
+
+
+def test_t5s_unknown_capitals_are_spelled_out(folders):
+    tidy = Translator.load(folders("t5") / "model").backend.tidy
+    assert (
+        tidy("⁇ ltere ⁇ rzte aus ⁇ sterreich kaufen ⁇ l im Caf ⁇ am Eck.")
+        == "Ältere Ärzte aus Österreich kaufen Öl im Caf ⁇ am Eck."
+    )
