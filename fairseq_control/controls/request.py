@@ -19,7 +19,7 @@ LIFT_HINT = "--allow-out-of-range lifts the limit"
 
 
 @dataclass(frozen=True)
-class Setting:
+class DialValue:
     """What is asked of one attribute."""
 
     value: float | str  # a number, ORACLE, or NEUTRAL for the value of the neutral translation
@@ -28,7 +28,7 @@ class Setting:
 
 
 # An attribute that is left out is neutral.
-Request = dict[str, Setting]
+Request = dict[str, DialValue]
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,12 @@ class RequestParser:
             found["strength"] = (0, MAX_STRENGTH)
         return found
 
-    def _setting(self, attribute: Attribute, text: str) -> Setting:
+    def _setting(self, attribute: Attribute, text: str) -> DialValue:
         asked = f"{attribute.name}={text}"
         if shift := re.fullmatch(r"oracle\s*([+-]\d{1,3})", text):
             if not self.dials.uses_tags or attribute.levels:
                 raise InputError(f"{asked}: only a tag model's numeric attributes have buckets to shift")
-            return Setting(ORACLE, bucket_shift=int(shift[1]))
+            return DialValue(ORACLE, bucket_shift=int(shift[1]))
 
         word, colon, factor_text = (part.strip() for part in text.partition(":"))
         factor = _number(factor_text, asked, "a number after the colon") if colon else 1.0
@@ -117,7 +117,9 @@ class RequestParser:
         if word == NEUTRAL and attribute.name != "length":
             raise InputError(f"{asked}: only length can be relative to the neutral translation")
 
-        setting = Setting(word if word in (ORACLE, NEUTRAL) else self._value(attribute, word, asked), factor)
+        setting = DialValue(
+            word if word in (ORACLE, NEUTRAL) else self._value(attribute, word, asked), factor
+        )
         self._check_range(attribute, setting, asked)
         return setting
 
@@ -132,7 +134,7 @@ class RequestParser:
         limits = (-LARGEST, LARGEST) if attribute.is_own else (0, 1000)
         return _number(word, asked, f"a number or one of {choices}", *limits)
 
-    def _check_range(self, attribute: Attribute, setting: Setting, asked: str) -> None:
+    def _check_range(self, attribute: Attribute, setting: DialValue, asked: str) -> None:
         typical = attribute.median if isinstance(setting.value, str) else setting.value
         value = typical * setting.factor
         if attribute.name in RATIOS and not value:

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from data_prep.common.errors import InputError
 from data_prep.common.text import chunked
 from fairseq_control.controls.dials import Dials, bucket_of, bucket_values
-from fairseq_control.controls.request import Setting
+from fairseq_control.controls.request import DialValue
 from fairseq_control.controls.values import resolve
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.judge import Lines, Rows
@@ -19,7 +19,9 @@ from fairseq_control.evaluation.plan import DEFAULT, STYLE
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.translate.translator import Translator
 
-Input = tuple[tuple[str, Setting], ...]  # what the model is given for one sentence, with the oracle looked up
+Input = tuple[
+    tuple[str, DialValue], ...
+]  # what the model is given for one sentence, with the oracle looked up
 
 
 def request_for(translator: Translator, setting: str) -> str | None:
@@ -78,7 +80,7 @@ def _inputs(translator: Translator, corpus: Corpus, plan: Mapping[str, Rows]) ->
         _round_to_buckets(translator.dials, controls)
         wanted[request] = {
             row: tuple(
-                (name, Setting(value, strength))
+                (name, DialValue(value, strength))
                 for name, (value, strength) in zip(
                     translator.dials.names, controls[row].tolist(), strict=True
                 )

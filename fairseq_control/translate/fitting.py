@@ -14,7 +14,7 @@ import numpy as np
 
 from data_prep.common.attribute import RATIOS, Attribute
 from data_prep.common.subwords import SPECIALS, WORD_START
-from fairseq_control.controls.request import Request, Setting, accepted
+from fairseq_control.controls.request import DialValue, Request, accepted
 from fairseq_control.search.options import MAX_BEAM, Bounds, SearchOptions
 from fairseq_control.translate.budget import Budget
 from fairseq_control.translate.drafts import Candidate, Draft, Drafter
@@ -195,7 +195,9 @@ def _may_have_run_on(draft: Draft, dial: Attribute) -> bool:
 
 
 def _with_length(request: Request, dial: Attribute, value: float) -> Request:
-    return {name: x for name, x in request.items() if name not in RATIOS} | {dial.name: Setting(float(value))}
+    return {name: x for name, x in request.items() if name not in RATIOS} | {
+        dial.name: DialValue(float(value))
+    }
 
 
 def _ratio(draft: Draft, dial: Attribute) -> float:

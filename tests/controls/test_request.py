@@ -11,7 +11,7 @@ from data_prep import politeness
 from data_prep.annotate.annotator import describe
 from fairseq_control import InputError
 from fairseq_control.controls.dials import Dials, bucket_of
-from fairseq_control.controls.request import RequestParser, Setting
+from fairseq_control.controls.request import DialValue, RequestParser
 from fairseq_control.controls.values import resolve
 
 LENGTH = describe("length", np.linspace(0.5, 2, 1001), {})
@@ -93,7 +93,7 @@ def test_bad_requests_are_refused_with_their_cause(dials, text, message):
 
 
 def test_an_option_lifts_the_range():
-    assert RequestParser(ADD, allow_out_of_range=True).parse("length=9") == {"length": Setting(9)}
+    assert RequestParser(ADD, allow_out_of_range=True).parse("length=9") == {"length": DialValue(9)}
 
 
 def test_a_file_names_its_bad_line(tmp_path):
