@@ -1,5 +1,8 @@
 """A corpus, its data folder and a model that has learned it, made once for all tests. Never change them."""
 
+import os
+import tempfile
+
 import pytest
 from helpers import STYLE_TAGS, TINY, control, fairseq, prepare_styles, train
 from hypothesis import HealthCheck, settings
@@ -11,6 +14,13 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Keep the tests, and the processes that they start, out of the user's cache."""
+    cache = tempfile.TemporaryDirectory(prefix="fairseq-control-cache-")
+    config.add_cleanup(cache.cleanup)
+    os.environ["FAIRSEQ_CONTROL_CACHE"] = cache.name
 
 
 @pytest.fixture(scope="session")
