@@ -22,6 +22,11 @@ def test_other_languages_are_unchanged():
     assert [bleu_tokenizer(lang) for lang in ("de", "zh")] == ["13a", "zh"]
 
 
+def test_unspaced_languages_without_an_analyser_are_split_into_characters():
+    assert split_words("zh-CN", ["Tom有12只猫。"]) == ["Tom 有 12 只 猫 。"]
+    assert split_words("th", ["ไม่ดี"]) == ["ไ ม่ ดี"]
+
+
 @needs_japanese
 @pytest.mark.parametrize(
     ("line", "words"),

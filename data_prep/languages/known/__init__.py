@@ -1,0 +1,1 @@
+"""One file for each language, named by its code, that defines `LANGUAGE`."""

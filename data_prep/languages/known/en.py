@@ -1,0 +1,22 @@
+"""English."""
+
+from data_prep.languages.record import Language, numbers_from_two, word_set
+
+LANGUAGE = Language(
+    code="en",
+    name="English",
+    three_letter_codes=("eng",),
+    nllb_code="eng_Latn",
+    spaced=True,
+    sentence_ends=".!?…",
+    question_marks="?",
+    negation=r"\b(no|not|never|nobody|none|nothing|nowhere|neither|nor|cannot|without)\b|n['’]t\b",
+    number_words=numbers_from_two("two three four five six seven eight nine ten eleven twelve"),
+    address_forms={},
+    register_signs={},
+    stemmer="english",
+    has_wordnet=True,
+    has_contraction_rules=True,
+    clause_openers=word_set("and but or because that which who when if so while"),
+    no_break_after=word_set("the a an of to in on at for with from my your his her our their"),
+)

@@ -1,0 +1,18 @@
+"""Spanish."""
+
+from data_prep.languages.record import Language, numbers_from_two, word_set
+
+LANGUAGE = Language(
+    code="es",
+    name="Spanish",
+    three_letter_codes=("spa",),
+    nllb_code="spa_Latn",
+    spaced=True,
+    sentence_ends=".!?…",
+    question_marks="?",
+    negation=r"\b(no|nunca|jamás|nada|nadie|ningún|ningun[oa]s?|ni|tampoco|sin)\b",
+    number_words=numbers_from_two("dos tres cuatro cinco seis siete ocho nueve diez once doce"),
+    stemmer="spanish",
+    clause_openers=word_set("y pero o porque que cuando si aunque mientras"),
+    no_break_after=word_set("el la los las un una de del a al en con por para mi tu su"),
+)

@@ -1,0 +1,73 @@
+"""The record that holds what is known about one language."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class SubtitleLimits(NamedTuple):
+    cps: float = 17  # characters per second
+    line_chars: int = 42
+    max_lines: int = 2
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Language:
+    """The facts about a language. None means "not known"; an empty value means "the language has none"."""
+
+    # The ISO 639-1 code, which is also the name of the language's file.
+    code: str
+    name: str | None = None  # in English
+    # ISO 639-3 first, then others in use, such as "ger".
+    three_letter_codes: tuple[str, ...] = ()
+    nllb_code: str | None = None
+    # The NLLB code for a lower-case script or region that needs another, as "tw" in zh-TW does.
+    nllb_variants: Mapping[str, str] = field(default_factory=dict)
+
+    # Whether words are separated by spaces.
+    spaced: bool | None = None
+    # The analyser that finds the words of an unspaced language. Without one, each character is a word.
+    word_splitter: str | None = None
+    # The characters that can end a sentence, and those of them that end a question.
+    sentence_ends: str | None = None
+    question_marks: str | None = None
+    sentence_separator: str = " "
+
+    # A pattern that finds negation in lower-case, NFKC-normalised text.
+    negation: str | None = None
+    # The value of each lower-case number word. They start at two, because "one" is often an article.
+    number_words: Mapping[str, int] | None = None
+
+    # For "informal" and "polite", the lower-case pronouns of address.
+    address_forms: Mapping[str, frozenset[str]] | None = None
+    # For "informal" and "polite", a pattern that finds sure signs of that register in text as it is written.
+    register_signs: Mapping[str, str] | None = None
+    # The module that labels politeness; data_prep.politeness says what it must define.
+    politeness_annotator: str | None = None
+
+    bleu_tokenizer: str = "13a"  # sacreBLEU's name
+    stemmer: str | None = None  # Snowball's name
+    has_wordnet: bool = False
+    has_contraction_rules: bool = False
+    # The values of the monotonicity dial that evaluation tries, from the source's order to much reordering.
+    monotonicity_steps: tuple[float, ...] = (0, 0.05, 0.1, 0.2, 0.3)
+
+    # A subtitle line is best broken before a word that opens a clause, and not after one that belongs
+    # with the next word, such as an article or a preposition.
+    clause_openers: frozenset[str] = frozenset()
+    no_break_after: frozenset[str] = frozenset()
+    subtitle_limits: SubtitleLimits = field(default_factory=SubtitleLimits)
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def numbers_from_two(text: str) -> dict[str, int]:
+    """Give the words the values 2, 3, 4 and so on. Slashes separate the forms of one number."""
+    return {form: value for value, forms in enumerate(text.split(), 2) for form in forms.split("/")}
+
+
+def any_word(words: frozenset[str]) -> str:
+    """A pattern that matches any of the words as a whole word."""
+    return rf"\b(?:{'|'.join(sorted(words))})\b"
