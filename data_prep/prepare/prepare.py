@@ -130,7 +130,7 @@ def _checked_attributes(settings: PrepareSettings, own: OwnValues) -> list[str]:
     if "monotonicity" in names:
         word_pairs(settings.source_lang, settings.target_lang, [])  # a missing dependency shows now
         choose_aligner(settings.aligner, settings.fast_align)
-    if settings.ds_tag:
+    if settings.ds_tag and settings.style_train:  # without rewrites, the option itself is refused
         ds_tag.check_installed()
     return [name for name in BUILT_IN if name in names]
 
