@@ -37,7 +37,7 @@ def load_backend(stored: StoredModel, device: str | None, exact: bool, threads: 
     import torch
 
     from fairseq_control.engines.fairseq_layers.backend import TorchBackend
-    from fairseq_control.store.export import torch_model
+    from fairseq_control.store.torch_model import torch_model
 
     if threads != cores():
         torch.set_num_threads(threads)
@@ -55,7 +55,7 @@ def checked_device(device: str | None) -> str:
 def _all_weights(stored: StoredModel) -> dict[str, np.ndarray]:
     if not stored.config.base:
         return stored.weights()
-    from fairseq_control.store.export import torch_model  # only torch reads the base checkpoint
+    from fairseq_control.store.torch_model import torch_model  # only torch reads the base checkpoint
 
     model = torch_model(stored)
     weights = dict(model.named_parameters())

@@ -31,9 +31,9 @@ from fairseq_control.store.checkpoint import (
     training_data,
     transformer_arguments,
 )
-from fairseq_control.store.export import build_model
 from fairseq_control.store.model_folder import ModelConfig
 from fairseq_control.store.pin import Pin
+from fairseq_control.store.torch_model import build_model
 
 
 class FairseqBase(Base):

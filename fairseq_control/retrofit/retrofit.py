@@ -1,6 +1,5 @@
 """From a pretrained model and a data folder to a model folder with dials."""
 
-import shutil
 import sys
 
 import torch
@@ -15,7 +14,7 @@ from fairseq_control.retrofit.bases import open_base
 from fairseq_control.retrofit.examples import Examples
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.retrofit.training import Trainer
-from fairseq_control.store.torch_weights import trained_weights, write_weights
+from fairseq_control.store.torch_weights import trained_weights, write_model_folder
 
 
 def retrofit(settings: RetrofitSettings) -> None:
@@ -51,11 +50,8 @@ def retrofit(settings: RetrofitSettings) -> None:
             if told >= neutral:
                 print("the dials do not help on valid yet: they may need more --updates", file=sys.stderr)
 
-        config.save(folder)
-        write_weights(trained_weights(model), folder)
-        vocabulary.save(folder)
-        if "monotonicity" in dials.names:
-            shutil.copyfile(data / TABLE_FILE, folder / TABLE_FILE)
+        table = data / TABLE_FILE if "monotonicity" in dials.names else None
+        write_model_folder(folder, config, model, vocabulary, table)
 
 
 def _dials(manifest: Manifest, wanted: str | None) -> Dials:

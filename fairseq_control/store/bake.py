@@ -26,8 +26,8 @@ from fairseq_control.controls.values import resolve
 from fairseq_control.models.low_rank import FORM
 from fairseq_control.models.options import CONTROL
 from fairseq_control.models.pretrained import updated_layers
-from fairseq_control.store.export import torch_model
 from fairseq_control.store.model_folder import HUGGING_FACE, StoredModel
+from fairseq_control.store.torch_model import torch_model
 
 
 def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Path:

@@ -18,8 +18,8 @@ from fairseq_control.engines.cpu.graph import Graph
 from fairseq_control.engines.fairseq_layers.backend import TorchBackend
 from fairseq_control.search.beam import Step
 from fairseq_control.search.options import SearchOptions, Stops
-from fairseq_control.store.export import torch_model
 from fairseq_control.store.model_folder import WEIGHTS_FILE, StoredModel
+from fairseq_control.store.torch_model import torch_model
 
 POST_NORM = ["--arch", "additive_transformer", "--decoder-attention-heads", 2]
 VARIANTS = [

@@ -17,8 +17,8 @@ from fairseq_control.controls.dials import Dials
 from fairseq_control.engines.fairseq_layers.backend import TorchBackend
 from fairseq_control.retrofit.examples import Examples
 from fairseq_control.search.options import SearchOptions, Stops
-from fairseq_control.store.export import torch_model
 from fairseq_control.store.model_folder import StoredModel
+from fairseq_control.store.torch_model import torch_model
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ import torch
 from helpers import PLUGIN, ROOT, control, fairseq, generate, run, train, write
 
 from fairseq_control import InputError, Translator
-from fairseq_control.store.export import torch_model
 from fairseq_control.store.model_folder import StoredModel
+from fairseq_control.store.torch_model import torch_model
 
 
 def test_the_wrong_task_is_refused_without_a_traceback(toy_data, toy_checkpoint):

@@ -12,8 +12,8 @@ from data_prep.common.subwords import EOS
 from data_prep.common.text import chunked, read_pairs
 from data_prep.prepare.parallel import progress
 from data_prep.prepare.styles import NO_STYLE
-from fairseq_control.store.export import torch_model
 from fairseq_control.store.model_folder import StoredModel
+from fairseq_control.store.torch_model import torch_model
 from fairseq_control.training.styles.probing import style_evidence
 from fairseq_control.training.styles.rule import Evidence
 
