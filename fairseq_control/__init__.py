@@ -1,6 +1,6 @@
 """Machine translation with dials, as a fairseq plugin.
 
-Kept light so that `--help` answers at once: the rest loads on first use.
+The names below are imported on first use, so that `--help` answers at once.
 """
 
 from importlib import import_module
@@ -9,13 +9,35 @@ from typing import TYPE_CHECKING, Any
 from data_prep.common.errors import InputError
 
 if TYPE_CHECKING:
+    from fairseq_control.search.options import SearchOptions
+    from fairseq_control.translate.budget import Budget
+    from fairseq_control.translate.segment import Result, Segment, Translation
     from fairseq_control.translate.translator import TranslationWarning, Translator
 
 __version__ = "0.1.0.dev0"
-__all__ = ["InputError", "TranslationWarning", "Translator"]
+__all__ = [
+    "Budget",
+    "InputError",
+    "Result",
+    "SearchOptions",
+    "Segment",
+    "Translation",
+    "TranslationWarning",
+    "Translator",
+]
+
+_MODULES = {
+    "Budget": "translate.budget",
+    "Result": "translate.segment",
+    "SearchOptions": "search.options",
+    "Segment": "translate.segment",
+    "Translation": "translate.segment",
+    "TranslationWarning": "translate.translator",
+    "Translator": "translate.translator",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        return getattr(import_module(f"{__name__}.translate.translator"), name)
+    if name in _MODULES:
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

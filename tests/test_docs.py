@@ -1,4 +1,8 @@
-"""The manual's quick examples run, and its links lead somewhere."""
+"""The manual's quick examples run and print what they say, and its links lead somewhere.
+
+In an example fenced as `tested`, a comment `# → text` says that the example's output contains that text.
+The output is standard output and standard error together, so a Python example has to print.
+"""
 
 import re
 import sys
@@ -8,6 +12,7 @@ from helpers import ROOT, read, run, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(sh|python) tested\n(.*?)^```", re.S | re.M)
+EXPECTED = re.compile(r"# → (.*\S)")
 
 
 @pytest.fixture
@@ -34,10 +39,23 @@ def test_examples_run(page, desk):
     if page.name == "fitting.md":
         pytest.importorskip("srt")
     for language, code in EXAMPLE.findall(page.read_text("utf-8")):
-        result = run(
-            *(["bash", "-euo", "pipefail"] if language == "sh" else [sys.executable]), "-c", code, cwd=desk
-        )
-        assert result.returncode == 0, f"{code}\n{result.stderr}"
+        check_example(language, code, desk)
+
+
+def check_example(language, code, folder):
+    interpreter = ["bash", "-euo", "pipefail"] if language == "sh" else [sys.executable]
+    result = run(*interpreter, "-c", code, cwd=folder)
+    assert result.returncode == 0, f"{code}\n{result.stderr}"
+    output = result.stdout + result.stderr
+    for text in EXPECTED.findall(code):
+        assert text in output, f"{code}\ndid not print {text!r}, but:\n{output}"
+
+
+@pytest.mark.parametrize(("language", "code"), [("sh", "echo $((6 * 7))"), ("python", "print(6 * 7)")])
+def test_an_example_must_print_what_it_says(language, code, tmp_path):
+    check_example(language, f"{code}  # → 42\n", tmp_path)
+    with pytest.raises(AssertionError, match="did not print '43'"):
+        check_example(language, f"{code}  # → 42\n# → 43\n", tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda x: x.name)

@@ -2,14 +2,17 @@
 
 import argparse
 import io
+import logging
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
 from fairseq_control import InputError, __version__
+from fairseq_control.cli.missing import installation_advice
 
 COMMANDS = (
     "prepare",
@@ -26,6 +29,8 @@ COMMANDS = (
     "compare",
     "path",
 )
+LOGGERS = ("fairseq_control", "data_prep")
+BROKEN_PIPE_STATUS = 141  # 128 + SIGPIPE, as a shell reports it. Windows has no such signal.
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -54,21 +59,44 @@ def main(argv: Sequence[str] | None = None) -> None:
     # Leave by an exception, so that scratch folders are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        args.run(args)
+        with _logging_to_stderr():
+            args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         _discard_output()
-        sys.exit(128 + signal.SIGPIPE)
+        sys.exit(BROKEN_PIPE_STATUS)
     except (InputError, OSError) as error:
         try:
             sys.stdout.flush()
         except OSError:
             _discard_output()
         sys.exit(f"fairseq-control: error: {error}")
+    except ModuleNotFoundError as error:
+        if not (advice := installation_advice(error.name or "")):
+            raise
+        sys.exit(f"fairseq-control: error: {advice}")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
 
 
+@contextmanager
+def _logging_to_stderr() -> Iterator[None]:
+    """Show the library's messages of level INFO and above on standard error, with no prefix."""
+    handler = logging.StreamHandler(sys.stderr)
+    before = [(logger, logger.level, logger.propagate) for logger in map(logging.getLogger, LOGGERS)]
+    for logger, _, _ in before:
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+        logger.propagate = False  # fairseq's commands give the root logger a handler for standard output
+    try:
+        yield
+    finally:
+        for logger, level, propagate in before:
+            logger.removeHandler(handler)
+            logger.setLevel(level)
+            logger.propagate = propagate
+
+
 def _discard_output() -> None:
-    """Python flushes once more on exit, and would complain."""
+    """Send standard output to the null device, or Python's last flush on exit would fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

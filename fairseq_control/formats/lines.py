@@ -15,7 +15,7 @@ from data_prep.common.text import read_lines, side_by_side
 from fairseq_control.controls.request import Request, request_text
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.translate.budget import Budget
-from fairseq_control.translate.passage import Translation
+from fairseq_control.translate.segment import Segment, Translation
 from fairseq_control.translate.translator import ONE_ONLY, Translator
 
 CHUNK_CHARACTERS = 250_000
@@ -48,18 +48,18 @@ class Stream:
         """A chunk at a time: an output line for each input line, and reports of problems."""
         first = 1
         for chunk in self._chunks(self._rows()):
-            texts, requests, budgets, references, echoes = zip(*chunk, strict=True)
-            results = self.translator.search(
-                texts,
-                list(zip(*requests, strict=True)),
-                self.options,
-                n=self.nbest or 1,
-                budgets=budgets,
-                references=references if self.references else None,
-                keep=self.keep,
-                first_line=first,
-            )
-            by_line = list(zip(*results, strict=True))
+            echoes = [row.echo for row in chunk]
+            segments = [
+                Segment(x.text, request, x.budget, self.keep, x.reference, number)
+                for number, x in enumerate(chunk, start=first)
+                for request in x.requests
+            ]
+            results = self.translator.translate_segments(segments, self.options, self.nbest or 1)
+            for result in results:
+                if result.error:
+                    raise InputError(f"line {result.id}: {result.error}")
+            remaining = iter(results)
+            by_line = [[next(remaining).nbest for _ in row.requests] for row in chunk]
             problems = [
                 f"line {number}: {best.problem}"
                 for number, found in enumerate(by_line, start=first)

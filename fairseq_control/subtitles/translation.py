@@ -11,6 +11,7 @@ from fairseq_control.subtitles.requests import Named, Requests
 from fairseq_control.subtitles.screen import Screen
 from fairseq_control.subtitles.sentences import Speech
 from fairseq_control.translate.budget import Budget
+from fairseq_control.translate.segment import Segment
 from fairseq_control.translate.sentences import space_of
 from fairseq_control.translate.translator import Translator
 
@@ -54,14 +55,20 @@ def translate_subtitles(
 
     sources = [space_of(translator.source_lang).join(turn.text for turn in x.turns) for x in speeches]
     options = SearchOptions(beam, lenpen)
-    (passages,) = translator.passages(sources, [[requests.of(x.turns) for x in speeches]], options, keep=keep)
+    segments = [
+        Segment(text, requests.of(x.turns), keep=keep) for text, x in zip(sources, speeches, strict=True)
+    ]
+    passages = translator.draft(segments, options)
+    for passage in passages:
+        if passage.error:
+            raise InputError(f"{name}: {passage.error}")
     budgets: dict[int, Budget | None] = dict.fromkeys(range(len(speeches)))
     for _ in range(1 + ATTEMPTS * fit):
-        found = translator.fit([passages[row] for row in budgets], list(budgets.values()), options)
+        found = translator.fit([passages[row].with_budget(x) for row, x in budgets.items()], options)
         hopeful = {}
         for (row, asked), best in zip(budgets.items(), found, strict=True):
             screen.show(speeches[row], best.text)
-            if not (asked and best.problem):  # what missed one budget would miss a tighter one
+            if not (asked and best.problems):  # what missed one budget would miss a tighter one
                 hopeful[row] = best.text
         budgets = {row: new for row, text in hopeful.items() if (new := screen.budget(speeches[row], text))}
         if not budgets:

@@ -1,75 +1,58 @@
-"""Sentences and their translations, as text."""
+"""Translating segments freely, sentence by sentence, with their terms protected."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
-
-import numpy as np
 
 from data_prep.common.attribute import RATIOS
-from data_prep.common.errors import InputError
 from data_prep.common.subwords import Vocabulary
 from fairseq_control.controls.request import Request
 from fairseq_control.search.options import Bounds, SearchOptions
 from fairseq_control.search.searcher import Searcher
-from fairseq_control.translate.protection import Disguise, Protection, has_words
+from fairseq_control.translate.passage import Candidate, Draft, Passage
+from fairseq_control.translate.protection import Disguise, Protection
+from fairseq_control.translate.segment import Segment
+from fairseq_control.translate.sentences import split_sentences
+from fairseq_control.translate.terms import occurring
 
-
-class Candidate(NamedTuple):
-    text: str
-    score: float
-    subwords: int  # as the model wrote it, without EOS
-    is_cut: bool = False  # the model would have gone on
-    log_probs: np.ndarray = np.zeros(1)  # of each subword and EOS
+Source = tuple[int, ...]  # subword ids
+Requests = dict[Hashable, Request]  # distinct requests, each under its `_key`
 
 
 @dataclass
-class Draft:
-    """One sentence under one request."""
+class _Sentence:
+    """A sentence of a text, shared by all the segments that have this text and the same terms."""
 
-    disguise: Disguise
-    source: list[int]
-    request: Request
-    candidates: list[Candidate]  # best first
+    separator: str
+    maskings: Iterator[Disguise]  # the ways to show it to the model that have not been tried
+    waiting: Requests = field(default_factory=dict)  # the requests that have no draft yet
+    drafts: dict[Hashable, Draft] = field(default_factory=dict)
+    error: str | None = None
 
 
 @dataclass(frozen=True)
 class Drafter:
+    """Turns text into subwords for the search, and its hypotheses back into text."""
+
     searcher: Searcher
     vocabulary: Vocabulary
+    source_lang: str
+    target_lang: str
+    exact: bool  # as fairseq: a text is one sentence, and is protected only if there are terms to keep
 
-    def drafts(
-        self,
-        sentences: Sequence[tuple[int, str]],
-        settings: Sequence[Sequence[Request]],
-        options: SearchOptions,
-        protection: Protection | None,
-        count: int,
-    ) -> list[list[Draft]]:
-        """For each setting, a draft of each sentence, which comes after the number of its line."""
-        left = [protection.disguises(x) if protection else iter([Disguise(x)]) for _, x in sentences]
-        results: list[dict[int, Draft]] = [{} for _ in settings]
-        rows = list(range(len(sentences)))
-        while rows:
-            disguises = [next(left[row]) for row in rows]
-            is_copied = [bool(protection) and not has_words(x.text) for x in disguises]
-            texts = ["" if copied else x.text for x, copied in zip(disguises, is_copied, strict=True)]
-            sources = self._encode(texts, [sentences[row][0] for row in rows])
-            found = self.searcher(
-                sources, [[requests[row] for row in rows] for requests in settings], options
-            )
-            for requests, result, outputs in zip(settings, results, found, strict=True):
-                for i, row in enumerate(rows):
-                    draft = Draft(disguises[i], sources[i], requests[row], [])
-                    if sources[i]:
-                        draft.candidates = list(islice(self._candidates(draft, outputs[i]), count))
-                    elif (text := disguises[i].undo(disguises[i].text if is_copied[i] else "")) is not None:
-                        draft.candidates = [Candidate(text, 0.0, 0)]
-                    if draft.candidates:
-                        result.setdefault(row, draft)
-            rows = [row for row in rows if any(row not in result for result in results)]
-        return [[result[row] for row in range(len(sentences))] for result in results]
+    def passages(self, segments: Sequence[Segment], options: SearchOptions) -> list[Passage]:
+        """Translate each segment without regard to its budget, with `options.nbest` candidates a sentence."""
+        texts = self._split(segments)
+        jobs = [(x, _key(x.request), texts[id(x.keep), x.text]) for x in segments]
+        for segment, key, sentences in jobs:
+            for sentence in sentences:
+                sentence.waiting[key] = segment.request
+        left = [sentence for sentences in texts.values() for sentence in sentences]
+        while left:
+            self._try_next_masking(left, options)
+            left = [sentence for sentence in left if sentence.waiting and not sentence.error]
+        return [_passage(*job) for job in jobs]
 
     def redraft(
         self,
@@ -78,25 +61,95 @@ class Drafter:
         options: SearchOptions,
         bounds: Bounds | None,
     ) -> list[list[Candidate]]:
-        """Other translations. Their `log_probs` are under the drafts' requests, but without a length."""
-        free = RATIOS if self.searcher.dials.has_neutral else ()
-        judge = [{name: x for name, x in draft.request.items() if name not in free} for draft in drafts]
-        (found,) = self.searcher([draft.source for draft in drafts], [requests], options, bounds, judge)
-        return list(map(list, map(self._candidates, drafts, found)))
+        """Translate each draft's sentence again under a new request.
 
-    def _encode(self, texts: Sequence[str], lines: Sequence[int]) -> list[list[int]]:
-        sources, limit = self.vocabulary.source.encode(texts), self.searcher.backend.max_source
-        for line, source in zip(lines, sources, strict=True):
+        The candidates' `log_probs` are computed under the draft's own request, with no length in it.
+        """
+        lengths = RATIOS if self.searcher.dials.has_neutral else ()
+        scoring = [{name: x for name, x in draft.request.items() if name not in lengths} for draft in drafts]
+        (found,) = self.searcher([draft.source for draft in drafts], [requests], options, bounds, scoring)
+        return [list(self._candidates(x.disguise, own)) for x, own in zip(drafts, found, strict=True)]
+
+    def _split(self, segments: Sequence[Segment]) -> dict[tuple[int, str], list[_Sentence]]:
+        """The sentences of each distinct text, by the identity of its list of terms and the text."""
+        by_terms = defaultdict(list)
+        for segment in segments:
+            by_terms[id(segment.keep)].append(segment)  # hashing a long list for each segment would be slow
+        found = {}
+        for identity, group in by_terms.items():
+            terms, texts = group[0].keep, list(dict.fromkeys(segment.text for segment in group))
+            protection = Protection(self.vocabulary.source, occurring(terms, texts))
+            for text in texts:
+                if not self.exact:
+                    parts = split_sentences(text, self.source_lang, self.target_lang, protection.listed)
+                    sentences = [_Sentence(before, protection.disguises(part)) for before, part in parts]
+                elif terms:
+                    sentences = [_Sentence("", protection.disguises(text))]
+                else:
+                    sentences = [_Sentence("", iter([Disguise(text, is_raw=True)]))]
+                found[identity, text] = sentences
+        return found
+
+    def _try_next_masking(self, sentences: Sequence[_Sentence], options: SearchOptions) -> None:
+        """Translate each sentence once more. A request goes on waiting if all its candidates lose a term."""
+        maskings = [next(sentence.maskings) for sentence in sentences]
+        sources = self.vocabulary.source.encode(["" if x.is_copied else x.text for x in maskings])
+        limit = self.searcher.backend.max_source
+        wanted: dict[Source, Requests] = defaultdict(dict)
+        for sentence, source in zip(sentences, sources, strict=True):
             if len(source) > limit:
-                raise InputError(
-                    f"line {line} has {len(source)} subwords in a sentence; the model takes {limit}"
-                )
-        return sources
+                sentence.error = f"a sentence has {len(source)} subwords; the model takes {limit}"
+            elif source:
+                wanted[tuple(source)].update(sentence.waiting)
+        found = self._search(wanted, options)
 
-    def _candidates(self, draft: Draft, outputs: list[dict]) -> Iterator[Candidate]:
-        for output in outputs:
-            tokens = output["tokens"][:-1].tolist()
+        for sentence, masked, source in zip(sentences, maskings, sources, strict=True):
+            for key, request in [] if sentence.error else list(sentence.waiting.items()):
+                if source:
+                    hypotheses = found[tuple(source), key]
+                    candidates = list(islice(self._candidates(masked, hypotheses), options.nbest))
+                else:
+                    text = masked.undo(masked.text if masked.is_copied else "")
+                    candidates = [] if text is None else [Candidate(text, 0.0, 0)]
+                if candidates:
+                    sentence.drafts[key] = Draft(masked, source, request, candidates)
+                    del sentence.waiting[key]
+
+    def _search(
+        self, wanted: dict[Source, Requests], options: SearchOptions
+    ) -> dict[tuple[Source, Hashable], list[dict]]:
+        """The hypotheses for each source under each of its requests, which share the source's encoding."""
+        # One search takes the same number of requests for all its sources.
+        by_count = defaultdict(list)
+        for source, requests in wanted.items():
+            by_count[len(requests)].append(source)
+        found = {}
+        for sources in by_count.values():
+            columns = list(zip(*(wanted[source].values() for source in sources), strict=True))
+            outputs = self.searcher([list(source) for source in sources], columns, options)
+            for row, source in enumerate(sources):
+                for column, key in enumerate(wanted[source]):
+                    found[source, key] = outputs[column][row]
+        return found
+
+    def _candidates(self, masked: Disguise, hypotheses: Iterable[dict]) -> Iterator[Candidate]:
+        """The hypotheses as text, without those that have lost a protected term."""
+        for hypothesis in hypotheses:
+            tokens = hypothesis["tokens"][:-1].tolist()
             written = self.searcher.backend.tidy(self.vocabulary.target.decode(tokens))
-            if (text := draft.disguise.undo(written)) is not None:
-                log_probs = output.get("judged", output["positional_scores"])
-                yield Candidate(text, float(output["score"]), len(tokens), output["is_cut"], log_probs)
+            if (text := masked.undo(written)) is not None:
+                log_probs = hypothesis.get("judged", hypothesis["positional_scores"])
+                yield Candidate(
+                    text, float(hypothesis["score"]), len(tokens), hypothesis["is_cut"], log_probs
+                )
+
+
+def _key(request: Request) -> Hashable:
+    return frozenset(request.items())  # unlike a tuple, a frozenset remembers its hash
+
+
+def _passage(segment: Segment, key: Hashable, sentences: Sequence[_Sentence]) -> Passage:
+    for sentence in sentences:
+        if key not in sentence.drafts:
+            return Passage(segment, error=sentence.error)
+    return Passage(segment, [x.separator for x in sentences], [x.drafts[key] for x in sentences])

@@ -6,6 +6,7 @@ or has lost a fact of the free translation, is set aside.
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -17,10 +18,11 @@ from data_prep.common.subwords import SPECIALS, WORD_START
 from fairseq_control.controls.request import DialValue, Request, accepted
 from fairseq_control.search.options import MAX_BEAM, Bounds, SearchOptions
 from fairseq_control.translate.budget import Budget
-from fairseq_control.translate.drafts import Candidate, Draft, Drafter
+from fairseq_control.translate.drafts import Drafter
 from fairseq_control.translate.facts import facts_of
 from fairseq_control.translate.faithful import LEAST_SHARE, Facts, is_faithful, keeps_facts, lost_letters
-from fairseq_control.translate.passage import Passage, Translation
+from fairseq_control.translate.passage import Candidate, Draft, Passage
+from fairseq_control.translate.segment import Result
 
 
 class Round(NamedTuple):
@@ -83,7 +85,7 @@ class Misfit:
                     budget.high - fixed - (shortest - min(own)) * give,
                 )
 
-    def best(self) -> Translation:
+    def best(self) -> Result:
         """The cheapest choice that fits, or else the one that misses by least."""
         totals: dict[int, tuple[float, tuple]] = {self.between: (0.0, ())}
         for own in self.options:
@@ -99,7 +101,7 @@ class Misfit:
         while chain:
             chain, candidate = chain
             chosen.append(candidate)
-        return self.passage.joined(chosen[::-1], self.budget)
+        return self.passage.result(chosen[::-1])
 
 
 @dataclass(frozen=True)
@@ -108,25 +110,34 @@ class Fitter:
     source_lang: str
     lang: str
 
-    def __call__(
-        self, passages: Sequence[Passage], budgets: Sequence[Budget | None], options: SearchOptions
-    ) -> list[Translation]:
-        """A free translation that fits stays as it is."""
+    def __call__(self, passages: Sequence[Passage], options: SearchOptions) -> list[Result]:
+        """The result of each passage. A free translation that fits its budget stays as it is."""
         options = replace(options, nbest=MAX_BEAM, first_margin=np.inf)
-        free = [passage.free(budget) for passage, budget in zip(passages, budgets, strict=True)]
-        missed = {row: budget for row, budget in enumerate(budgets) if budget and free[row].problem}
-        self._replace_runaways([draft for row in missed for draft in passages[row].drafts], options)
+        results = [passage.free_result() for passage in passages]
+        missed = {
+            row: passage.segment.budget
+            for row, passage in enumerate(passages)
+            if passage.segment.budget and results[row].problems
+        }
+        if not missed:
+            return results
+        # Segments with the same text share their drafts, which are about to change.
+        copies = {row: replace(passages[row], drafts=list(map(copy, passages[row].drafts))) for row in missed}
+        self._replace_runaways([draft for passage in copies.values() for draft in passage.drafts], options)
         misfits = {
-            row: Misfit(passages[row], budget, [[_option(x.candidates[0], x)] for x in passages[row].drafts])
-            for row, budget in missed.items()
+            row: Misfit(passage, missed[row], [[_option(x.candidates[0], x)] for x in passage.drafts])
+            for row, passage in copies.items()
         }
         left = list(misfits.values())
         for effort in ROUNDS + LAST_ROUNDS:
-            left = [misfit for misfit in left if misfit.best().problem]
+            left = [misfit for misfit in left if misfit.best().problems]
             self._round(
                 left, effort, replace(options, beam=max(effort.beam, options.beam), margin=effort.margin)
             )
-        return [misfits[row].best() if row in misfits else x for row, x in enumerate(free)]
+        for row, misfit in misfits.items():
+            best, free = misfit.best(), results[row].text
+            results[row] = best if best.text == free else replace(best, free=free)
+        return results
 
     def _replace_runaways(self, drafts: list[Draft], options: SearchOptions) -> None:
         """Rephrasings are held against the free translation, which is no use if that ran on."""

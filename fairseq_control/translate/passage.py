@@ -1,44 +1,69 @@
-"""One input text: its sentences' drafts, and how they make a translation."""
+"""A segment while it is being translated: a draft of each sentence, and how these make a result."""
 
 import heapq
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
+from fairseq_control.controls.request import Request
 from fairseq_control.translate.budget import Budget
-from fairseq_control.translate.drafts import Candidate, Draft
+from fairseq_control.translate.protection import Disguise
+from fairseq_control.translate.segment import Result, Segment
 
 
-class Translation(NamedTuple):
+class Candidate(NamedTuple):
+    """One translation of one sentence."""
+
     text: str
-    score: float  # natural log-probability over length ** lenpen; for several sentences, their mean
-    problem: str | None = None  # it misses its budget, or the model did not end it
+    score: float
+    subwords: int  # how many the model wrote, without EOS
+    is_cut: bool = False  # the search stopped it before the model ended it
+    log_probs: np.ndarray = np.zeros(1)  # of each subword and EOS
 
 
 @dataclass
-class Passage:
-    separators: list[str]  # one before each sentence
-    drafts: list[Draft]
+class Draft:
+    """One sentence under one request, with its candidate translations."""
 
-    def joined(self, chosen: Sequence[Candidate], budget: Budget | None = None) -> Translation:
+    disguise: Disguise
+    source: list[int]  # subword ids; empty if the sentence is copied and not translated
+    request: Request
+    candidates: list[Candidate]  # best first
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A segment and the drafts of its sentences. It has none if there is an error."""
+
+    segment: Segment
+    separators: Sequence[str] = ()  # what goes before each sentence's translation
+    drafts: Sequence[Draft] = ()
+    error: str | None = None
+
+    def with_budget(self, budget: Budget | None) -> "Passage":
+        return replace(self, segment=replace(self.segment, budget=budget))
+
+    def result(self, chosen: Sequence[Candidate]) -> Result:
+        """Join one candidate for each sentence, and check the text against the budget."""
         text = "".join([separator + x.text for separator, x in zip(self.separators, chosen, strict=True)])
-        problem = budget.problem(text) if budget else None
+        problem = self.segment.budget.problem(text) if self.segment.budget else None
         if cut := [x.subwords for x in chosen if x.is_cut]:
             problem = f"the model did not end a sentence, and was stopped after {cut[0]} subwords"
-        return Translation(
-            text, sum([x.score for x in chosen]) / max(1, sum([bool(x.subwords) for x in chosen])), problem
-        )
+        score = sum([x.score for x in chosen]) / max(1, sum([bool(x.subwords) for x in chosen]))
+        return Result(text, score, (problem,) if problem else (), id=self.segment.id)
 
-    def free(self, budget: Budget | None = None) -> Translation:
-        return self.joined([draft.candidates[0] for draft in self.drafts], budget)
-
-    def best(self, count: int) -> list[Translation]:
-        if count == 1:
-            return [self.free()]
+    def free_result(self, nbest: int = 1) -> Result:
+        """The result without any rephrasing. Its n-best list has the best combinations of candidates."""
+        if self.error:
+            return Result(error=self.error, id=self.segment.id)
+        if nbest == 1:
+            return self.result([draft.candidates[0] for draft in self.drafts])
         choices: list[tuple[float, tuple[Candidate, ...]]] = [(0, ())]
         for draft in self.drafts:
-            pairs = [(score + x.score, chosen, x) for score, chosen in choices for x in draft.candidates]
-            choices = [
-                (score, (*chosen, x)) for score, chosen, x in heapq.nlargest(count, pairs, key=lambda x: x[0])
-            ]
-        return [self.joined(chosen) for _, chosen in choices]
+            longer = [(score + x.score, chosen, x) for score, chosen in choices for x in draft.candidates]
+            kept = heapq.nlargest(nbest, longer, key=lambda choice: choice[0])
+            choices = [(score, (*chosen, x)) for score, chosen, x in kept]
+        best, *others = (self.result(chosen) for _, chosen in choices)
+        return replace(best, alternatives=tuple(x.best for x in others))

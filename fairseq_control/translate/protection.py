@@ -39,6 +39,12 @@ class Disguise:
     marks: Sequence[Mark] = ()
     digits: Set[str] = frozenset()  # of numbers that the model may write its own way
     was_capitals: bool = False
+    is_raw: bool = False  # nothing is protected, and the model gets the text whatever it holds
+
+    @property
+    def is_copied(self) -> bool:
+        """Whether the sentence bypasses the model."""
+        return not (self.is_raw or has_words(self.text))
 
     def undo(self, translation: str) -> str | None:
         """None if the translation has lost a term or a number, or repeats a term."""

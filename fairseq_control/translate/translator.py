@@ -1,37 +1,35 @@
 """Translating with an exported model, from Python."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, partial
-from itertools import islice
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, overload
 
 from data_prep.annotate.functions import Function
-from data_prep.common.attribute import ORACLE
 from data_prep.common.errors import InputError
 from data_prep.common.text import MAX_LINE_BYTES
-from fairseq_control.controls.request import Request, RequestParser, needs_references, request_text
+from fairseq_control.controls.request import Request, RequestParser, Value, needs_references
 from fairseq_control.engines.choice import load_backend
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.search.searcher import Searcher
 from fairseq_control.store.model_folder import StoredModel
-from fairseq_control.translate.budget import Budget
 from fairseq_control.translate.drafts import Drafter
 from fairseq_control.translate.fitting import Fitter
-from fairseq_control.translate.passage import Passage, Translation
-from fairseq_control.translate.protection import Protection
-from fairseq_control.translate.sentences import split_sentences
-from fairseq_control.translate.terms import occurring
+from fairseq_control.translate.keywords import PerText, Variant, segments_from_keywords
+from fairseq_control.translate.oracle import NO_REFERENCE, with_oracle_values
+from fairseq_control.translate.passage import Passage
+from fairseq_control.translate.segment import Result, Segment, Translation
 
 if TYPE_CHECKING:
     from data_prep.annotate.annotator import Annotator
 
-FIRST_MARGIN, MARGIN = 1.0, 2.0  # of the default search: see `SearchOptions`
+FIRST_MARGIN, MARGIN = 1.0, 2.0  # how the default search prunes its beam: see `SearchOptions`
+DEFAULT_OPTIONS = SearchOptions()
+SURROGATE = re.compile(r"[\ud800-\udfff]")
 ONE_ONLY = "a budget gives one translation, not an n-best list"
 
 
@@ -40,7 +38,10 @@ class TranslationWarning(UserWarning):
 
 
 class Translator:
-    """`Translator.load(path).translate(["Come in!"], politeness="polite", length=0.9)`"""
+    """Translates text with a stored model. Several threads may share one.
+
+    For example: `Translator.load(path).translate(["Come in!"], politeness="polite", length=0.9)`
+    """
 
     def __init__(
         self,
@@ -55,7 +56,7 @@ class Translator:
         self.backend, self.exact = searcher.backend, exact
         self._functions = {name.lower(): function for name, function in functions.items()}
         self.parser = RequestParser(self.dials, allow_out_of_range)
-        self._drafter = Drafter(searcher, self.vocabulary)
+        self._drafter = Drafter(searcher, self.vocabulary, self.source_lang, self.target_lang, exact)
         self._fitter = Fitter(self._drafter, self.source_lang, self.target_lang)
 
     @classmethod
@@ -85,169 +86,221 @@ class Translator:
 
     @cached_property
     def annotator(self) -> "Annotator":
+        """Measures the model's attributes on pairs of a source and a translation."""
         from data_prep.annotate.annotator import Annotator  # slow to import, and only an oracle needs it
 
         return Annotator.of(self.folder, self._functions)
 
+    # fmt: off
+    @overload
+    def translate(  # type: ignore[overload-overlap]
+        self, texts: str, attr_weights: PerText[str] = ..., *,
+        max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
+        keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
+        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+    ) -> str: ...
+    @overload
     def translate(
-        self, texts: str | Sequence[str], attr_weights: str | Sequence[str] = "", **options: Any
-    ) -> Any:
-        """The best translation of each text, or of the one text given. Takes the options of `nbest`."""
-        found = _texts([best for (best,) in self._run(texts, [attr_weights], 1, **options)[0]])
-        return found[0] if isinstance(texts, str) else found
-
-    def nbest(
-        self, texts: str | Sequence[str], n: int, attr_weights: str | Sequence[str] = "", **options: Any
-    ) -> list[Any]:
-        """The `n` best translations of each text, or of the one text given, with their scores and problems.
-
-        A request is `attr_weights`, as on the command line, or attributes by name, or both. Each of these,
-        and `max_chars` and `isometric`, is one value for all texts or a list with one for each; None is
-        neutral. The other options are `beam`, `lenpen`, `references` and `keep`, the terms not to translate.
-        """
-        (found,) = self._run(texts, [attr_weights], n, **options)
-        return found[0] if isinstance(texts, str) else found
-
-    def variants(
-        self, texts: str | Sequence[str], settings: Sequence[str | Mapping[str, Any]], **options: Any
-    ) -> list[Any]:
-        """For each setting, what `translate` gives. An additive model encodes each sentence only once."""
-        if isinstance(settings, str | Mapping):
-            raise InputError("settings is a list of requests")
-        requests = [request_text(x) if isinstance(x, Mapping) else x for x in settings]
-        found = [_texts([best for (best,) in x]) for x in self._run(texts, requests, 1, **options)]
-        return [x[0] for x in found] if isinstance(texts, str) else found
-
-    def search(
-        self,
-        texts: Sequence[str],
-        settings: Sequence[Sequence[Request]],
-        options: SearchOptions,
-        *,
-        n: int = 1,
-        budgets: Sequence[Budget | None] | None = None,
-        references: Sequence[str] | None = None,
-        keep: Sequence[str] = (),
-        first_line: int = 1,
-    ) -> list[list[list[Translation]]]:
-        """Results by setting, text and rank. A setting holds a parsed request for each text."""
-        budgets = budgets or [None] * len(texts)
-        if not 1 <= n <= options.beam:
-            raise InputError(f"n must be from 1 to the beam, {options.beam}")
-        if n > 1 and any(budgets):
-            raise InputError(ONE_ONLY)
-        found = self.passages(texts, settings, options, n, references, keep, first_line)
-        if any(budgets):
-            return [[[x] for x in self.fit(passages, budgets, options)] for passages in found]
-        return [[passage.best(n) for passage in passages] for passages in found]
-
-    def passages(
-        self,
-        texts: Sequence[str],
-        settings: Sequence[Sequence[Request]],
-        options: SearchOptions,
-        n: int = 1,
-        references: Sequence[str] | None = None,
-        keep: Sequence[str] = (),
-        first_line: int = 1,
-    ) -> list[list[Passage]]:
-        """The first half of `search`: free translations, by setting and text."""
-        for number, text in enumerate(texts, start=first_line):
-            if len(text) > MAX_LINE_BYTES:
-                raise InputError(f"text {number} is longer than {MAX_LINE_BYTES:,} characters; split it")
-        settings = self._with_oracle(texts, settings, references)
-        protection = Protection(self.vocabulary.source, occurring(keep, texts))
-        split = partial(
-            split_sentences,
-            source_lang=self.source_lang,
-            target_lang=self.target_lang,
-            terms=protection.listed,
-        )
-        pieces = [[("", text)] if self.exact else split(text) for text in texts]
-        rows = [row for row, own in enumerate(pieces) for _ in own]
-        found = self._drafter.drafts(
-            [(first_line + row, text) for row, own in enumerate(pieces) for _, text in own],
-            [[requests[row] for row in rows] for requests in settings],
-            self._pruned(options, n),
-            protection if keep or not self.exact else None,
-            n,
-        )
-        return [
-            [Passage([separator for separator, _ in own], list(islice(drafts, len(own)))) for own in pieces]
-            for drafts in map(iter, found)
-        ]
-
-    def fit(
-        self, passages: Sequence[Passage], budgets: Sequence[Budget | None], options: SearchOptions
-    ) -> list[Translation]:
-        """The second half: each passage within its budget. One may be fitted again to another."""
-        return self._fitter(passages, budgets, self._pruned(options, 1))
-
-    def _pruned(self, options: SearchOptions, n: int) -> SearchOptions:
-        if n > 1 or self.exact:
-            return replace(options, nbest=n)
-        return replace(options, nbest=1, first_margin=FIRST_MARGIN, margin=MARGIN)
-
-    def _run(
+        self, texts: Iterable[str], attr_weights: PerText[str] = ..., *,
+        max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
+        keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
+        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+    ) -> list[str]: ...
+    # fmt: on
+    def translate(
         self,
         texts: str | Iterable[str],
-        settings: Sequence[str | Sequence[str]],
-        n: int,
+        attr_weights: PerText[str] = "",
         *,
+        max_chars: PerText[int | None] = None,
+        isometric: PerText[bool | None] = None,
+        keep: str | Iterable[str] | None = None,
+        references: PerText[str] | None = None,
         beam: int | None = None,
         lenpen: float = SearchOptions.lenpen,
-        max_chars: Any = None,
-        isometric: Any = None,
-        references: str | Sequence[str] | None = None,
-        keep: str | Iterable[str] | None = None,
-        **attributes: Any,
-    ) -> list[list[list[Translation]]]:
-        texts = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
-        if wrong := [number for number, text in enumerate(texts, start=1) if not isinstance(text, str)]:
-            raise InputError(f"text {wrong[0]} is not a string: {texts[wrong[0] - 1]!r}")
+        **attributes: PerText[Value],
+    ) -> str | list[str]:
+        """Translate one text into a string, or several into a list of strings.
 
-        def each(name: str, value: Any) -> list[Any]:
-            values = [value] * len(texts) if value is None or np.isscalar(value) else list(value)
-            if len(values) != len(texts):
-                raise InputError(f"{name} has {len(values)} values for {len(texts)} texts")
-            return values
+        `attr_weights`, `max_chars`, `isometric`, `references` and each attribute take one value for all
+        texts, or a list with one for each.
 
-        parse = cache(lambda *parts: self.parser.parse(",".join(filter(None, parts))))
-        named = [[request_text({name: x}) for x in each(name, values)] for name, values in attributes.items()]
-        return self.search(
-            texts,
-            [list(map(parse, each("attr_weights", setting), *named)) for setting in settings],
-            SearchOptions(max(n, SearchOptions.beam) if beam is None else beam, lenpen),
-            n=n,
-            budgets=list(map(Budget.of, texts, each("max_chars", max_chars), each("isometric", isometric))),
-            references=None if references is None else each("references", references),
-            keep=[keep] if isinstance(keep, str) else list(map(str, keep or ())),
+        Args:
+            texts: Each may hold several sentences and lines.
+            attr_weights: A request as on the command line, such as "length=0.9,politeness=polite".
+            max_chars: Rephrase a translation that has more characters than this.
+            isometric: Rephrase a translation to within 10% of the source's length.
+            keep: Terms not to translate.
+            references: The translations on which an oracle request is measured.
+            beam: The beam size, from 1 to 100. The default is 5.
+            lenpen: The length penalty, as in fairseq.
+            **attributes: A request by name, such as politeness="polite". None is neutral.
+
+        Raises:
+            InputError: An argument is wrong, or a text cannot be translated.
+
+        Warns:
+            TranslationWarning: A translation misses its budget, or the model did not end it.
+        """
+        segments = segments_from_keywords(
+            self.parser, texts, [attr_weights], attributes, max_chars, isometric, keep, references
         )
+        found = _texts_with_warnings(self._translate_or_raise(segments, beam, lenpen))
+        return found[0] if isinstance(texts, str) else found
 
-    def _with_oracle(
-        self, texts: Sequence[str], settings: Sequence[Sequence[Request]], references: Sequence[str] | None
-    ) -> Sequence[Sequence[Request]]:
-        """The requests with the references' values. Each sentence of a text gets those of the whole."""
-        names = {name for requests in settings for request in requests for name in needs_references(request)}
-        if not names or references is None:
-            return settings
-        values = {
-            name: self.annotator.values(name, list(zip(texts, references, strict=True))) for name in names
-        }
-        return [
-            [
-                {
-                    name: replace(x, value=float(values[name][row])) if x.value == ORACLE else x
-                    for name, x in request.items()
-                }
-                for row, request in enumerate(requests)
-            ]
-            for requests in settings
-        ]
+    # fmt: off
+    @overload
+    def nbest(  # type: ignore[overload-overlap]
+        self, texts: str, n: int, attr_weights: PerText[str] = ..., *,
+        max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
+        keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
+        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+    ) -> list[Translation]: ...
+    @overload
+    def nbest(
+        self, texts: Iterable[str], n: int, attr_weights: PerText[str] = ..., *,
+        max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
+        keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
+        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+    ) -> list[list[Translation]]: ...
+    # fmt: on
+    def nbest(
+        self,
+        texts: str | Iterable[str],
+        n: int,
+        attr_weights: PerText[str] = "",
+        *,
+        max_chars: PerText[int | None] = None,
+        isometric: PerText[bool | None] = None,
+        keep: str | Iterable[str] | None = None,
+        references: PerText[str] | None = None,
+        beam: int | None = None,
+        lenpen: float = SearchOptions.lenpen,
+        **attributes: PerText[Value],
+    ) -> list[Translation] | list[list[Translation]]:
+        """The `n` best translations of one text, or of each of several, as (text, score, problem).
+
+        The other arguments are those of `translate`. The default beam is at least `n`.
+        """
+        segments = segments_from_keywords(
+            self.parser, texts, [attr_weights], attributes, max_chars, isometric, keep, references
+        )
+        found = [result.nbest for result in self._translate_or_raise(segments, beam, lenpen, n)]
+        return found[0] if isinstance(texts, str) else found
+
+    # fmt: off
+    @overload
+    def variants(  # type: ignore[overload-overlap]
+        self, texts: str, requests: Sequence[Variant], *,
+        max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
+        keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
+        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+    ) -> list[str]: ...
+    @overload
+    def variants(
+        self, texts: Iterable[str], requests: Sequence[Variant], *,
+        max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
+        keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
+        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+    ) -> list[list[str]]: ...
+    # fmt: on
+    def variants(
+        self,
+        texts: str | Iterable[str],
+        requests: Sequence[Variant],
+        *,
+        max_chars: PerText[int | None] = None,
+        isometric: PerText[bool | None] = None,
+        keep: str | Iterable[str] | None = None,
+        references: PerText[str] | None = None,
+        beam: int | None = None,
+        lenpen: float = SearchOptions.lenpen,
+        **attributes: PerText[Value],
+    ) -> list[str] | list[list[str]]:
+        """For each of `requests`, what `translate` gives. An additive model encodes each sentence once.
+
+        A request is a string as on the command line, or a dict of attributes. The other arguments are
+        those of `translate`.
+        """
+        if isinstance(requests, str | Mapping):
+            raise InputError("variants takes a list of requests")
+        segments = segments_from_keywords(
+            self.parser, texts, requests, attributes, max_chars, isometric, keep, references
+        )
+        found = _texts_with_warnings(self._translate_or_raise(segments, beam, lenpen))
+        if isinstance(texts, str):
+            return found
+        count = len(found) // max(1, len(requests))
+        return [found[index * count : (index + 1) * count] for index in range(len(requests))]
+
+    def translate_segments(
+        self, segments: Iterable[Segment], options: SearchOptions = DEFAULT_OPTIONS, nbest: int = 1
+    ) -> list[Result]:
+        """A result for each segment, in order. One that cannot be translated gets an `error`.
+
+        Segments with the same text share its encoding, whatever their requests.
+
+        Args:
+            segments: What to translate.
+            options: The beam size and the length penalty.
+            nbest: The length of each result's n-best list, at most the beam size.
+        """
+        passages = self.draft(segments, options, nbest)
+        return self.fit(passages, options) if nbest == 1 else [x.free_result(nbest) for x in passages]
+
+    def draft(self, segments: Iterable[Segment], options: SearchOptions, nbest: int = 1) -> list[Passage]:
+        """The first half of `translate_segments`: translate each segment without regard to its budget."""
+        if not (isinstance(nbest, int) and 1 <= nbest <= options.beam):
+            raise InputError(f"n must be from 1 to the beam, {options.beam}")
+        checked = [(segment, _error(segment, nbest)) for segment in segments]
+        valid = [segment for segment, error in checked if not error]
+        valid = with_oracle_values(valid, lambda name, pairs: self.annotator.values(name, pairs))
+        drafted = iter(self._drafter.passages(valid, self._with_pruning(options, nbest)))
+        return [Passage(segment, error=error) if error else next(drafted) for segment, error in checked]
+
+    def fit(self, passages: Sequence[Passage], options: SearchOptions) -> list[Result]:
+        """The second half: rephrase what misses its budget. A passage may be fitted again to another."""
+        return self._fitter(passages, self._with_pruning(options, 1))
+
+    def search(
+        self, texts: Sequence[str], variants: Sequence[Sequence[Request]], options: SearchOptions
+    ) -> list[list[list[Translation]]]:
+        """Translations by variant, text and rank. Use `translate_segments` instead."""
+        segments = [Segment(*pair) for requests in variants for pair in zip(texts, requests, strict=True)]
+        results = iter(self._translate_or_raise(segments, options.beam, options.lenpen))
+        return [[next(results).nbest for _ in texts] for _ in variants]
+
+    def _with_pruning(self, options: SearchOptions, nbest: int) -> SearchOptions:
+        if nbest > 1 or self.exact:
+            return replace(options, nbest=nbest)
+        return replace(options, nbest=1, first_margin=FIRST_MARGIN, margin=MARGIN)
+
+    def _translate_or_raise(
+        self, segments: Sequence[Segment], beam: int | None, lenpen: float, nbest: int = 1
+    ) -> list[Result]:
+        options = SearchOptions(max(nbest, SearchOptions.beam) if beam is None else beam, lenpen)
+        results = self.translate_segments(segments, options, nbest)
+        for result in results:
+            if result.error:
+                raise InputError(f"text {result.id}: {result.error}")
+        return results
 
 
-def _texts(translations: Sequence[Translation]) -> list[str]:
-    for number, translation in enumerate(translations, start=1):
-        if translation.problem:
-            warnings.warn(f"text {number}: {translation.problem}", TranslationWarning, stacklevel=3)
-    return [translation.text for translation in translations]
+def _error(segment: Segment, nbest: int) -> str | None:
+    """Why a segment cannot be translated, as far as that shows before it is split into subwords."""
+    if len(segment.text) > MAX_LINE_BYTES:
+        return f"longer than {MAX_LINE_BYTES:,} characters; split it"
+    if SURROGATE.search(segment.text):
+        return "not valid Unicode: it holds half of a surrogate pair"
+    if segment.budget and nbest > 1:
+        return ONE_ONLY
+    if segment.reference is None and needs_references(segment.request):
+        return NO_REFERENCE
+    return None
+
+
+def _texts_with_warnings(results: Sequence[Result]) -> list[str]:
+    for result in results:
+        for problem in result.problems:
+            warnings.warn(f"text {result.id}: {problem}", TranslationWarning, stacklevel=3)
+    return [result.text for result in results]

@@ -70,7 +70,7 @@ def test_buckets_have_equal_mass_and_shifts_clip():
         (ADD, "length=0", "above 0"),
         (ADD, "politeness=polite:-1", "must be from 0"),
         (ADD, "length=short", "expected a number"),
-        (ADD, "length=0,9", "cannot read '9'"),
+        (ADD, "length=0,9", "write a decimal point, as in 0.9"),
         (ADD, "length=1:", "a number after the colon"),
         (ADD, "length=1,length=1", "length is given twice"),
         (ADD, "oracle,neutral", "given twice"),

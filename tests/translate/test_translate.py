@@ -254,11 +254,11 @@ def test_info_shows_what_is_accepted(translator, toy_model):
     ]
 
 
-def test_equal_lines_are_searched_once_and_only_if_their_requests_agree(translator):
+def test_equal_lines_are_encoded_once_whatever_their_requests(translator):
     lines, levels = ["You need Tom's car now."] * 4, ["polite", "informal"] * 2
     with mock.patch.object(translator.backend, "open", wraps=translator.backend.open) as opened:
         found = translator.translate(lines, politeness=levels)
-    assert sum(len(call.args[0]) for call in opened.call_args_list) == 2
+    assert sum(len(call.args[0]) for call in opened.call_args_list) == 1
     assert found == [translator.translate(lines[0], politeness=level) for level in levels]
 
 
