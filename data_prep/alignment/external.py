@@ -30,7 +30,7 @@ def train(corpus: Corpus, binary: Path, floor: np.ndarray) -> tuple[Table, Links
         try:
             return _read_table(table, corpus, floor, _final_tension(log)), _read_links(links, corpus)
         except (OSError, ValueError, IndexError) as error:
-            raise _failure(binary, f"its output is not fast_align's ({error})") from None
+            raise _failure(binary, f"its output is not fast_align's ({error})") from error
 
 
 def _lines(sentences: Sentences) -> Iterator[str]:
@@ -45,7 +45,7 @@ def _run(binary: Path, arguments: list[str], output: Path) -> str:
                 [binary, *arguments], stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.PIPE
             )
     except OSError as error:
-        raise _failure(binary, error.strerror or str(error)) from None
+        raise _failure(binary, error.strerror or str(error)) from error
     log = done.stderr.decode(errors="replace").strip()
     if code := done.returncode:
         status = f"exit status {code}" if code > 0 else f"killed by signal {-code}"

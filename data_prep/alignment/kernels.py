@@ -8,7 +8,8 @@ numba renews its cache only when this file changes, and compiles imported consta
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -19,8 +20,15 @@ from data_prep.alignment.table import NULL_PROBABILITY, Table
 
 ALPHA = 0.01  # of the Dirichlet prior
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
 inlined = njit(inline="always", error_model="numpy")
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile on first use, and cache the code if numba finds a folder that it can write to."""
+    try:
+        return njit(function, cache=True, nogil=True, error_model="numpy")
+    except RuntimeError:  # the package and the home folder are both read-only
+        return njit(function, nogil=True, error_model="numpy")
 
 
 class Occurrences(NamedTuple):

@@ -33,7 +33,7 @@ def write(path: Path, kind: str, source: Vocabulary, target: Vocabulary, table: 
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def read(path: Path) -> tuple[str, ClosedVocabulary, ClosedVocabulary, Table]:
@@ -60,9 +60,9 @@ def read(path: Path) -> tuple[str, ClosedVocabulary, ClosedVocabulary, Table]:
     except InputError:
         raise
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-    except (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError, zlib.error):
-        raise damaged from None
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+    except (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError, zlib.error) as error:
+        raise damaged from error
     # A repeated word would leave ids beyond the vocabulary's size.
     numbered = all(max(words.values(), default=0) < words.size for words in (source, target))
     if not (numbered and table.fits(source.size, target.size)):

@@ -64,7 +64,7 @@ class LabelReader:
             try:
                 values.append(self.value(label))
             except InputError as error:
-                raise InputError(f"{origin}, line {number}: {error}") from None
+                raise InputError(f"{origin}, line {number}: {error}") from error
         return np.array(values, np.float32)
 
     def value(self, given: Any) -> float:

@@ -1,6 +1,5 @@
-"""Stored files: written whole or not at all, and versioned."""
+"""Writing folders atomically, checksums, and JSON files with a format version."""
 
-import fcntl
 import glob
 import hashlib
 import json
@@ -24,38 +23,34 @@ def new_folder(path: Path) -> Iterator[Path]:
         raise InputError(f"{path} is a mount point; give --out a new folder inside it")
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    prefix = f".{path.name}.partial-"
+    from filelock import FileLock  # slow to import
+
+    # A lock ends with its process, so a scratch folder that can be locked was left by a killed run.
+    prefix, lock_name = f".{path.name}.partial-", f"{path.name}.lock"
     for old in path.parent.glob(f"{glob.escape(prefix)}*"):
-        with suppress(OSError), _locked(old) as is_abandoned:
-            if is_abandoned:
-                shutil.rmtree(old)
+        with suppress(OSError, NotImplementedError):
+            with FileLock(old / lock_name, timeout=0):
+                pass  # Windows cannot remove an open file
+            shutil.rmtree(old)
     scratch = Path(tempfile.mkdtemp(prefix=prefix, dir=path.parent))
+    lock = FileLock(scratch / lock_name, timeout=0)
     try:
+        with suppress(OSError, NotImplementedError):  # some file systems have no locks
+            lock.acquire()
         # A folder inside, because mkdtemp's own is private to its owner.
         folder = scratch / path.name
         folder.mkdir()
-        with _locked(scratch):
-            yield folder
-            folder.rename(path)
+        yield folder
+        if os.name == "nt" and path.exists():  # Windows cannot rename onto an empty folder
+            path.rmdir()
+        folder.rename(path)
     finally:
+        lock.release()
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[bool]:
-    """Yields whether it got the lock, which ends with the process."""
-    descriptor, got = os.open(folder, os.O_RDONLY), False
-    try:
-        with suppress(OSError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            got = True
-        yield got
-    finally:
-        os.close(descriptor)
-
-
-def checksum(path: Path) -> str:
-    digest = hashlib.sha256()
+def checksum(path: Path, algorithm: str = "sha256") -> str:
+    digest = hashlib.new(algorithm, usedforsecurity=False)
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             digest.update(block)
@@ -69,7 +64,7 @@ def write_versioned(path: Path, kind: str, version: int, fields: dict[str, Any])
 
 @contextmanager
 def read_versioned(path: Path, kind: str, version: int) -> Iterator[dict[str, Any]]:
-    """Yield the fields of a JSON file. A field that the block misses is reported as damage."""
+    """Yield the fields of a JSON file. If the block needs one that is missing, the file counts as damaged."""
     try:
         fields = json.loads(path.read_bytes())
         if fields.pop("format") != kind:
@@ -79,7 +74,7 @@ def read_versioned(path: Path, kind: str, version: int) -> Iterator[dict[str, An
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or does not describe a {kind} folder: {error!r}") from None
+        raise InputError(f"{path} is damaged, or does not describe a {kind} folder: {error!r}") from error
 
 
 def check_version(name: Path | str, found: int, known: int) -> None:

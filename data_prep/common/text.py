@@ -34,10 +34,10 @@ def read_lines(path: Path | None) -> Iterator[str]:
                 if number == 1 and "\r" in text and not line.endswith(b"\n"):
                     raise InputError(f"{name}: lines end in CR alone; save the file with LF or CRLF")
                 yield text
-    except UnicodeDecodeError:
-        raise InputError(f"{name}, line {number}: not valid UTF-8; save the file as UTF-8") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name}, line {number}: not valid UTF-8; save the file as UTF-8") from error
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
+        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def read_pairs(first: Path | None, second: Path | None) -> Iterator[Pair]:

@@ -62,7 +62,7 @@ def unpack(archive: Archive, paths: list[Path], scratch: Path) -> list[Path]:
                     while block := source.read(1 << 20):
                         target.write(block.replace(b"\0", b""))  # crawled text may hold some
     except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
-        raise InputError(f"{paths[0]} is damaged or no archive; fetch it again ({error})") from None
+        raise InputError(f"{paths[0]} is damaged or no archive; fetch it again ({error})") from error
     if missing:
         raise InputError(f"{paths[0]} does not hold {', '.join(sorted(missing))}")
     return list(targets.values())

@@ -30,7 +30,7 @@ def download(archive: Archive, folder: Path, mirror: str | None = None) -> Path:
             raise ValueError("what came is no archive")
         return partial.rename(path)
     except (OSError, HTTPException, ValueError) as error:
-        raise InputError(f"cannot download {url}: {error}; try again, or give a copy with --data") from None
+        raise InputError(f"cannot download {url}: {error}; try again, or give a copy with --data") from error
     finally:
         partial.unlink(missing_ok=True)
 

@@ -58,7 +58,7 @@ def mslt(split: str, path: Path) -> Rows:
                         zipped.read(name).decode("utf-16").split()
                     )
     except (zipfile.BadZipFile, UnicodeError) as error:
-        raise InputError(f"{path} is damaged or no archive; fetch it again ({error})") from None
+        raise InputError(f"{path} is damaged or no archive; fetch it again ({error})") from error
     pairs = dict.fromkeys(
         (english, sides["fr"].get(name, "")) for name, english in sorted(sides["en"].items())
     )

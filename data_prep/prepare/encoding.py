@@ -71,12 +71,14 @@ class EncoderPool(ProcessPoolExecutor):
         super().__init__(workers, initializer=_start_worker, initargs=(encoder,))
         self._ahead = 2 * workers
 
-    def __exit__(self, *error: Any) -> None:
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         if broken := self._broken:
             self._call_queue._reader.close()  # type: ignore[attr-defined]  # else Python 3.10 waits forever
         self.shutdown()
         if broken:
-            raise InputError("a worker was killed, perhaps for lack of memory; try fewer --workers") from None
+            raise InputError(
+                "a worker was killed, perhaps for lack of memory; try fewer --workers"
+            ) from error
 
     def encode(self, pairs: Iterable[Pair], filtered: bool, annotated: bool) -> Iterator[Encoded]:
         """Results in order. Unlike `map`, this reads only a few chunks ahead."""

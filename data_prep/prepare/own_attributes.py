@@ -76,7 +76,7 @@ class OwnValues:
             try:
                 values[:] = reader.value(label)
             except InputError as error:
-                raise InputError(f"--label {prefix}: {error}") from None
+                raise InputError(f"--label {prefix}: {error}") from error
         elif name in self.functions:
             pairs = progress(read_pairs(part.source, part.target), f"annotating {name}", lines)
             values = reader.read(applied(name, self.functions[name], pairs), f"{name} of {part.target}")

@@ -141,7 +141,16 @@ def _vocabulary(settings: PrepareSettings, corpora: Sequence[Corpus], threads: i
     else:
         sample = [pair for corpus in corpora for pair in _sample(corpus)]
         texts = zip(*sample, strict=True) if settings.separate_vocabularies else [chain(*sample)]
-        models = [Subwords.train(text, settings, threads) for text in texts]
+        models = [
+            Subwords.train(
+                text,
+                size=settings.vocab_size,
+                kind=settings.subword_type,
+                character_coverage=settings.character_coverage,
+                threads=threads,
+            )
+            for text in texts
+        ]
     return Vocabulary(models[0], models[-1])
 
 
