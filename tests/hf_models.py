@@ -2,6 +2,7 @@
 
 import io
 import json
+from functools import partial
 
 import sentencepiece
 import torch
@@ -15,6 +16,7 @@ SHAPE |= {
     for name, n in [("ffn_dim", 128), ("attention_heads", 4)]
 }
 PREFIX = "translate English to German: "
+FORCED_TAGS = {"NllbTokenizer": "deu_Latn", "M2M100Tokenizer": "__de__", "MBart50Tokenizer": "de_DE"}
 
 
 def _subwords(path, lines, kind):
@@ -41,7 +43,9 @@ def _marian(folder, english, german):
     symbols = ["</s>", "<unk>", *sorted({piece for piece, _ in pieces}), "<pad>"]
     (folder / "vocab.json").write_text(json.dumps({symbol: i for i, symbol in enumerate(symbols)}))
     tokenizer = transformers.MarianTokenizer(
-        *(str(folder / x) for x in ("source.spm", "target.spm", "vocab.json"))
+        *(str(folder / x) for x in ("source.spm", "target.spm", "vocab.json")),
+        source_lang="en",
+        target_lang="de",
     )
     pad = tokenizer.pad_token_id
     config = transformers.MarianConfig(
@@ -65,7 +69,28 @@ def _nllb(folder, english, german):
     )
 
 
-def _t5(folder, english, german):
+def _m2m(folder, english, german):
+    pieces = _subwords(folder / "sentencepiece.bpe.model", english + german, "bpe")
+    symbols = ["<s>", "<pad>", "</s>", "<unk>", *sorted(piece for piece, _ in pieces)]
+    (folder / "vocab.json").write_text(json.dumps({symbol: i for i, symbol in enumerate(symbols)}))
+    files = (str(folder / x) for x in ("vocab.json", "sentencepiece.bpe.model"))
+    tokenizer = transformers.M2M100Tokenizer(*files, src_lang="en", tgt_lang="de")
+    config = transformers.M2M100Config(vocab_size=len(symbols) + 108, **SHAPE)
+    return tokenizer, transformers.M2M100ForConditionalGeneration(config)
+
+
+def _mbart(folder, english, german, kind="MBartTokenizer"):
+    _subwords(folder / "sentencepiece.bpe.model", english + german, "unigram")
+    tokenizer = getattr(transformers, kind).from_pretrained(folder, src_lang="en_XX", tgt_lang="de_DE")
+    # mBART-25 starts its output with the language, and mBART-50 with </s> and then the language.
+    start = tokenizer.convert_tokens_to_ids("de_DE" if kind == "MBartTokenizer" else "</s>")
+    config = transformers.MBartConfig(
+        vocab_size=len(tokenizer), decoder_start_token_id=start, scale_embedding=True, **SHAPE
+    )
+    return tokenizer, transformers.MBartForConditionalGeneration(config)
+
+
+def _t5(folder, english, german, **options):
     pieces = _subwords(folder / "spiece.model", english + german + [PREFIX] * 50, "unigram")
     (folder / "spiece.model").unlink()
     tokenizer = transformers.T5Tokenizer([("<pad>", 0), ("</s>", 0), ("<unk>", 0), *pieces], extra_ids=4)
@@ -78,12 +103,29 @@ def _t5(folder, english, german):
         num_layers=2,
         dropout_rate=0.0,
         decoder_start_token_id=0,
+        **options,
     )
     config.task_specific_params = {"translation_en_to_de": {"prefix": PREFIX}}
     return tokenizer, transformers.T5ForConditionalGeneration(config)
 
 
-FAMILIES = {"marian": _marian, "nllb": _nllb, "t5": _t5}
+def _gated_t5(folder, english, german):
+    """T5 1.1 and Flan-T5: gated feed-forward layers, and an output layer of its own."""
+    tokenizer, model = _t5(folder, english, german, feed_forward_proj="gated-gelu", tie_word_embeddings=False)
+    model.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.lm_head.weight) / 8)
+    model.config.tie_word_embeddings = False
+    return tokenizer, model
+
+
+FAMILIES = {
+    "marian": _marian,
+    "nllb": _nllb,
+    "m2m": _m2m,
+    "mbart": _mbart,
+    "mbart50": partial(_mbart, kind="MBart50Tokenizer"),
+    "t5": _t5,
+    "gated_t5": _gated_t5,
+}
 
 
 def write_model(family, corpus, folder, updates):
@@ -94,7 +136,7 @@ def write_model(family, corpus, folder, updates):
     tokenizer, model = FAMILIES[family](folder, english[:1000], german[:1000])
     optimizer = torch.optim.Adam(model.parameters(), 3e-3)
     for start in range(0, 24 * updates, 24):
-        sources = [PREFIX * (family == "t5") + line for line in english[start : start + 24]]
+        sources = [PREFIX * family.endswith("t5") + line for line in english[start : start + 24]]
         batch = tokenizer(sources, text_target=german[start : start + 24], padding=True, return_tensors="pt")
         batch["labels"][batch["labels"] == tokenizer.pad_token_id] = -100
         model(**batch).loss.backward()
@@ -109,9 +151,8 @@ def library_translations(folder, lines, beam):
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
     family = model.config.model_type
-    language = (
-        {"forced_bos_token_id": tokenizer.convert_tokens_to_ids("deu_Latn")} if family == "m2m_100" else {}
-    )
+    tag = FORCED_TAGS.get(type(tokenizer).__name__)
+    language = {"forced_bos_token_id": tokenizer.convert_tokens_to_ids(tag)} if tag else {}
     batch = tokenizer([PREFIX * (family == "t5") + line for line in lines], padding=True, return_tensors="pt")
     ids = model.generate(**batch, num_beams=beam, max_new_tokens=201, **language)
     return tokenizer.batch_decode(ids, skip_special_tokens=True)

@@ -29,6 +29,7 @@ class HfBase(Base):
         self.tokenizer = Tokenizer(self.files)
 
     def vocabulary(self, source_lang: str, target_lang: str, subword_models: Sequence[Path]) -> Vocabulary:
+        self.tokenizer.check_direction(source_lang, target_lang)
         vocabulary = self.tokenizer.vocabulary()
         if subword_models and Subwords.load(subword_models[0]).symbols != vocabulary.source.symbols:
             raise InputError(
@@ -41,9 +42,9 @@ class HfBase(Base):
         self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
     ) -> tuple[ModelConfig, nn.Module]:
         frame = self.tokenizer.frame(*langs, settings.source_tag, settings.target_tag)
-        base = load_base(self.files, pin := self.files.pin())
+        base = load_base(self.files)
         check_finetune_layers(settings.finetune_layers, len(decoder_layers(base)))
         rank = checked_rank(settings.rank, base, updated_layers(base))
         architecture = {"frame": frame._asdict(), "rank": rank, "finetune_layers": settings.finetune_layers}
-        config = ModelConfig(*langs, architecture, asdict(dials), HUGGING_FACE, pin)
+        config = ModelConfig(*langs, architecture, asdict(dials), HUGGING_FACE, self.files.pin())
         return config, HfModel(base, self.tokenizer, vocabulary, dials, architecture)

@@ -1,125 +1,128 @@
-"""A model's tokenizer as our subwords, and the tokens that tell the model which language to write."""
+"""A Hugging Face model's tokenizer in our terms. What is slow to read from its files is cached."""
 
-import base64
+import hashlib
 import json
 import re
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
 
-from sentencepiece.sentencepiece_model_pb2 import ModelProto
-from transformers import AutoTokenizer
+import numpy as np
 
 from data_prep.common.errors import InputError
-from data_prep.common.subwords import SPECIALS, UNKNOWN_SIGN, Subwords, Vocabulary
+from data_prep.common.subwords import UNK, UNKNOWN_SIGN, Subwords, Vocabulary
+from fairseq_control.store.cache import cached
 from fairseq_control.store.hub import Files
+from fairseq_control.store.hub_frame import FRAMERS, Frame, Framer
+from fairseq_control.store.hub_languages import TAG
+from fairseq_control.store.hub_subwords import Side, read_sides
 
-NLLB_CODES = {"en": "eng_Latn", "de": "deu_Latn", "fr": "fra_Latn", "ja": "jpn_Jpan"}
-# T5 has neither letter, and writes its unknown symbol. What follows that tells which it means.
+CACHE_VERSION = 1  # raise it when the files are read differently
+
+# T5 has neither letter, and writes its unknown symbol instead. What follows tells which letter it means.
 UMLAUTS = {
     "Ä": "nder|ngst|r[azgm]|u[sß]|hn|lte|gy|gä|pfel|sthe|ste\\b|th|qu",
     "Ö": r"ff|l(?!te)|ster|stl|ko|rt|de\b|fen",
 }
-
-
-class Frame(NamedTuple):
-    """The model's own token numbers around a sentence."""
-
-    before_source: list[int]
-    after_source: list[int]
-    before_target: list[int]  # after the decoder's start symbol
+# The spaces that transformers removes if a tokenizer sets clean_up_tokenization_spaces.
+LOOSE_SPACES = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 
 
 class Tokenizer:
     def __init__(self, files: Files) -> None:
-        self.name, self.config = files.name, files.config
-        with files.reading():
-            self.own = AutoTokenizer.from_pretrained(files.folder, trust_remote_code=False)
-        self.is_nllb = self.config["model_type"] == "m2m_100"
-        if self.is_nllb and not type(self.own).__name__.startswith("Nllb"):
-            raise InputError(
-                f"{self.name} has a {type(self.own).__name__}; of this family, only NLLB is supported"
-            )
-        self.source_ids: Mapping[str, int] = self.own.get_vocab()
-        self.target_ids: Mapping[str, int] = getattr(self.own, "target_encoder", self.source_ids)  # Marian's
-        if len(self.source_ids) - len(self.own.all_special_ids) < 10:  # transformers makes one up
-            raise InputError(f"{self.name} has no tokenizer files")
+        self.files, self.settings = files, files.json("tokenizer_config.json", optional=True)
 
     def vocabulary(self) -> Vocabulary:
-        special = {*SPECIALS, *self.own.all_special_tokens}
-        if hasattr(self.own, "spm_files"):
-            models = [Path(file).read_bytes() for file in self.own.spm_files]
-            sides = [
-                Subwords(model, [x for x in sorted(ids, key=ids.__getitem__) if x not in special])
-                for model, ids in zip(models, (self.source_ids, self.target_ids), strict=True)
-            ]
-            return Vocabulary(*sides)
-        subwords = Subwords(_sentencepiece(json.loads(self.own.backend_tokenizer.to_str()), special))
-        return Vocabulary(subwords, subwords)
+        return self._vocabulary
+
+    def numbering(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+        """The model's token id for each source symbol of `vocabulary`, and for each target symbol.
+
+        A symbol that the model lacks, such as <s> in T5, gets the id of its unknown token.
+        """
+
+        def build() -> dict[str, np.ndarray]:
+            sides = zip(vocabulary._fields, vocabulary, (self._sides[0], self._sides[-1]), strict=True)
+            return {
+                name: np.array([side.ids.get(x, side.ids["<unk>"]) for x in subwords.symbols], np.int64)
+                for name, subwords, side in sides
+            }
+
+        key = [hashlib.sha256("\n".join(side.symbols).encode()).hexdigest() for side in vocabulary]
+        ids = self._cached("numbering", key, build)
+        return ids["source"].copy(), ids["target"].copy()
+
+    def languages(self, source_lang: str | None, target_lang: str | None) -> tuple[str, str]:
+        """The languages given, completed from the model's own files."""
+        return self._framer.languages(source_lang, target_lang)
+
+    def check_direction(self, source_lang: str, target_lang: str) -> None:
+        self._framer.check_direction(source_lang, target_lang)
 
     def frame(
-        self, source_lang: str, target_lang: str, source_tag: str | None, target_tag: str | None
+        self, source_lang: str, target_lang: str, source_tag: str | None = None, target_tag: str | None = None
     ) -> Frame:
-        """A tag that is None is chosen by the languages."""
-        if self.is_nllb:
-            self.own.src_lang = self._nllb_code("source", source_lang, source_tag)
-            text, before_target = "", [self.source_ids[self._nllb_code("target", target_lang, target_tag)]]
-        elif target_tag:
-            raise InputError(f"--target-tag is for NLLB; {self.name} takes its language from --source-tag")
-        else:
-            text, before_target = self._prefix(source_lang, target_lang, source_tag), []
-        ids = self.own(text).input_ids
-        if self.own.unk_token_id in ids:
-            raise InputError(f"--source-tag: {self.name} does not know {text!r}")
-        end = ids.index(self.own.eos_token_id)
-        return Frame(ids[:end], ids[end:], before_target)
+        """The tokens around each sentence. A tag that is not given is chosen by its language."""
+        self.check_direction(source_lang, target_lang)
+        return self._framer.frame(source_lang, target_lang, source_tag, target_tag)
 
     def tidy(self, text: str) -> str:
+        """Finishes decoded text as the model's own tokenizer would, and spells out T5's capital umlauts."""
         for letter, pattern in UMLAUTS.items():
-            if letter not in self.target_ids:
+            if UNKNOWN_SIGN in text and letter not in self._summary["umlauts"]:
                 text = re.sub(f"{UNKNOWN_SIGN} (?={pattern})", letter, text)
-        return self.own.clean_up_tokenization(text) if self.own.clean_up_tokenization_spaces else text
+        for loose in LOOSE_SPACES if self.settings.get("clean_up_tokenization_spaces") else ():
+            text = text.replace(loose, loose.strip())
+        return text
 
-    def _nllb_code(self, side: str, lang: str, tag: str | None) -> str:
-        if (code := tag or NLLB_CODES.get(lang, lang)) not in self.own.all_special_tokens:
-            raise InputError(
-                f"{self.name} has no language {code}; give --{side}-tag with a code like spa_Latn"
-            )
-        return code
+    @cached_property
+    def _sides(self) -> list[Side]:
+        sides = read_sides(self.files, self.settings)
+        if not all({"</s>", "<unk>"} <= side.ids.keys() for side in sides):
+            raise InputError(f"the tokenizer of {self.files.name} lacks </s> or <unk>")
+        return sides
 
-    def _prefix(self, source_lang: str, target_lang: str, tag: str | None) -> str:
-        if self.config["model_type"] == "t5":
-            if tag is not None:
-                return tag
-            tasks = self.config.get("task_specific_params") or {}
-            if prefix := tasks.get(f"translation_{source_lang}_to_{target_lang}", {}).get("prefix"):
-                return prefix.strip()
-            raise InputError(
-                f"{self.name} names no task for {source_lang} to {target_lang}; "
-                'give its prefix, as in --source-tag "translate English to German:"'
-            )
-        codes = [x for x in self.source_ids if x.startswith(">>") and x.endswith("<<")]
-        if not (codes or tag):
-            return ""
-        if (code := tag or f">>{target_lang}<<") not in codes:
-            raise InputError(
-                f"--source-tag: {self.name} has no {code}; it has {' '.join(codes) or 'no tags'}"
-            )
-        return code
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        def build() -> dict[str, np.ndarray]:
+            models = {f"model{i}": np.frombuffer(side.model, np.uint8) for i, side in enumerate(self._sides)}
+            return models | {"dictionaries": _as_array([side.dictionary for side in self._sides])}
+
+        entry = self._cached("subwords", None, build)
+        with self.files.reading():
+            dictionaries = json.loads(entry["dictionaries"].tobytes())
+            sides = [Subwords(entry[f"model{i}"].tobytes(), x) for i, x in enumerate(dictionaries)]
+        return Vocabulary(sides[0], sides[-1])
+
+    @cached_property
+    def _summary(self) -> dict[str, Any]:
+        """The few facts that are needed of all the token ids."""
+
+        def build() -> dict[str, np.ndarray]:
+            source, target = self._sides[0].ids, self._sides[-1].ids
+            tags = {token: i for token, i in source.items() if TAG.fullmatch(token)}
+            if self.files.config["model_type"] == "marian":
+                tags = {tag: i for tag, i in tags.items() if tag.startswith(">>")}
+            umlauts = [letter for letter in UMLAUTS if letter in target]
+            return {"json": _as_array({"tags": tags, "eos": source["</s>"], "umlauts": umlauts})}
+
+        return dict(json.loads(self._cached("tags", None, build)["json"].tobytes()))
+
+    @cached_property
+    def _framer(self) -> Framer:
+        name, config, summary = self.files.name, self.files.config, self._summary
+        family = FRAMERS[config["model_type"]]
+        return family(name, config, self.settings, summary["tags"], summary["eos"], self._encode)
+
+    def _encode(self, text: str) -> list[int] | None:
+        (indices,) = self._vocabulary.source.encode([text])
+        return None if UNK in indices else self.numbering(self._vocabulary)[0][indices].tolist()
+
+    def _cached(
+        self, kind: str, key: object, build: Callable[[], Mapping[str, np.ndarray]]
+    ) -> Mapping[str, np.ndarray]:
+        return cached(kind, self.files.small_files, (CACHE_VERSION, key), build)
 
 
-def _sentencepiece(tokenizer: dict[str, Any], special: set[str]) -> bytes:
-    """These tokenizers began as SentencePiece models, but transformers saves only its own form."""
-    proto, model = ModelProto(), tokenizer["model"]
-    is_bpe = model["type"] == "BPE"
-    proto.trainer_spec.model_type = proto.trainer_spec.BPE if is_bpe else proto.trainer_spec.UNIGRAM
-    proto.pieces.add(piece="<unk>", type=ModelProto.SentencePiece.UNKNOWN)
-    # BPE's pieces are numbered in the order of their merges.
-    for piece, score in ((x, -rank) for x, rank in model["vocab"].items()) if is_bpe else model["vocab"]:
-        if piece not in special:
-            proto.pieces.add(piece=piece, score=score)
-    normaliser = tokenizer["normalizer"] or {}
-    for step in normaliser.get("normalizers", [normaliser]):
-        if table := step.get("precompiled_charsmap"):
-            proto.normalizer_spec.precompiled_charsmap = base64.b64decode(table)
-    return proto.SerializeToString()
+def _as_array(value: object) -> np.ndarray:
+    return np.frombuffer(json.dumps(value, ensure_ascii=False).encode(), np.uint8)

@@ -1,6 +1,9 @@
-"""Reading a model folder: settings, subwords and weights. Nothing in it is code."""
+"""Opening a stored model: its configuration, subwords and weights. Nothing in it is code."""
 
 import json
+import os
+import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -13,11 +16,16 @@ from data_prep.common.errors import InputError
 from data_prep.common.files import read_versioned, write_versioned
 from data_prep.common.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION
 from data_prep.common.subwords import Vocabulary
-from fairseq_control.controls.dials import Dials
+from data_prep.languages import language
+from fairseq_control.controls.dials import NO_DIALS, Dials
+from fairseq_control.store.hub import Files
+from fairseq_control.store.hub_languages import wrong_direction
+from fairseq_control.store.hub_tokenizer import Tokenizer
 from fairseq_control.store.pin import Pin
 
 WEIGHTS_FILE = "model.safetensors"
 HUGGING_FACE = "hf"  # a kind of model
+HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,7 @@ class ModelConfig:
     architecture: dict[str, Any]
     dials: dict[str, Any]
     kind: str = "transformer"
-    base: Pin | None = None  # of a retrofitted model, whose own weights are only those that it trained
+    base: Pin | None = None  # the pretrained model that holds the weights which this one did not train
 
     def save(self, folder: Path) -> None:
         write_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, asdict(self))
@@ -41,19 +49,65 @@ class StoredModel:
     vocabulary: Vocabulary
 
     @classmethod
-    def open(cls, folder: Path) -> "StoredModel":
+    def open(
+        cls,
+        name: str | os.PathLike[str],
+        *,
+        source_lang: str | None = None,
+        target_lang: str | None = None,
+        revision: str | None = None,
+    ) -> "StoredModel":
+        """Opens one of our model folders, or a Hugging Face model's folder or name on the Hub.
+
+        A Hugging Face model has no dials. It needs the languages unless its own files declare them.
+        """
+        folder = Path(name)
+        if _is_hugging_face(folder):
+            return cls._as_it_is(Files.find(folder.as_posix(), revision), source_lang, target_lang)
         if not (folder / MODEL_FILE).is_file():
             found = "is not a model folder" if folder.exists() else "does not exist"
             raise InputError(f"{folder} {found}; `fairseq-control export` and `retrofit` make model folders")
+        if revision is not None:
+            raise InputError(f"--revision is for a name on the Hugging Face Hub, and {folder} is a folder")
         with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
             config = ModelConfig(**fields | {"base": Pin(**fields["base"]) if fields.get("base") else None})
-            return cls(folder, config, Dials.from_json(json.dumps(config.dials)), Vocabulary.load(folder))
+            stored = cls(folder, config, Dials.from_json(json.dumps(config.dials)), Vocabulary.load(folder))
+        own = config.source_lang, config.target_lang
+        asked = source_lang or own[0], target_lang or own[1]
+        if asked != own and [language(x).code for x in asked] != [language(x).code for x in own]:
+            raise wrong_direction(folder, " to ".join(own), *asked)
+        return stored
+
+    @classmethod
+    def _as_it_is(cls, files: Files, source_lang: str | None, target_lang: str | None) -> "StoredModel":
+        tokenizer = Tokenizer(files)
+        asked = tokenizer.languages(source_lang, target_lang)
+        architecture = {"frame": tokenizer.frame(*asked)._asdict()}
+        source, target = (language(code).code for code in asked)
+        pin = Pin(files.name, files.revision, {})
+        config = ModelConfig(source, target, architecture, asdict(NO_DIALS), HUGGING_FACE, pin)
+        return cls(files.folder, config, NO_DIALS, tokenizer.vocabulary())
+
+    @property
+    def has_weights(self) -> bool:
+        """False for a Hugging Face model that is used as it is: all its weights are those of `base`."""
+        return self.config.kind != HUGGING_FACE or bool(self.dials.attributes)
 
     def weights(self) -> dict[str, np.ndarray]:
+        """The model's own weights, without those of its base."""
         try:
-            return load_file(self.folder / WEIGHTS_FILE)
+            return load_file(self.folder / WEIGHTS_FILE) if self.has_weights else {}
         except (SafetensorError, OSError) as error:
-            raise InputError(f"cannot read {self.folder / WEIGHTS_FILE}: {error}") from None
+            raise InputError(f"cannot read {self.folder / WEIGHTS_FILE}: {error}") from error
 
     def misfit(self) -> InputError:
         return InputError(f"{self.folder / WEIGHTS_FILE} does not belong to the other files in {self.folder}")
+
+
+def _is_hugging_face(path: Path) -> bool:
+    """A path that does not exist is taken for OWNER/NAME on the Hub, unless OWNER is a folder here."""
+    if not path.exists():
+        return bool(HUB_NAME.fullmatch(path.as_posix())) and not path.parent.exists()
+    with suppress(OSError, ValueError, TypeError, RecursionError):
+        return "model_type" in json.loads((path / MODEL_FILE).read_bytes())
+    return False

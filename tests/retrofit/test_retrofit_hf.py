@@ -191,7 +191,7 @@ def test_what_cannot_be_retrofitted_is_named(folders, toy_data, tmp_path):
     (copy / "model.safetensors").write_bytes(b"cut")
     assert "cannot load the model" in retrofit(copy)
     (copy / "config.json").write_text('{"model_type": "bert"}')
-    assert "is a bert model; retrofit takes Marian, NLLB, T5" in retrofit(copy)
+    assert "is a bert model; the supported families are Marian, NLLB" in retrofit(copy)
 
 
 def test_a_models_own_code_never_runs(folders, tmp_path):

@@ -48,12 +48,12 @@ class HfBackend(Backend):
         if stored.config.base is None:
             raise stored.misfit()
         files = Files.pinned(stored.config.base, stored.folder)
-        parts = load_base(files, stored.config.base), Tokenizer(files), stored.vocabulary, stored.dials
+        parts = load_base(files), Tokenizer(files), stored.vocabulary, stored.dials
         try:
             with torch.random.fork_rng([]):  # the caller's random numbers stay as they are
                 model = HfModel(*parts, stored.config.architecture)
-        except (KeyError, TypeError, IndexError):
-            raise stored.misfit() from None
+        except (KeyError, TypeError, IndexError) as error:
+            raise stored.misfit() from error
         read_weights(model, stored)
         return cls(model.to(device), exact, workers)
 
@@ -159,6 +159,7 @@ class HfBatch(Batch):
         settings.length_penalty = options.lenpen if options.beam > 1 else None
         settings.max_length = len(model.start) + limit + 1
         settings.max_new_tokens = None
+        settings.decoder_start_token_id = model.start[0]
         settings.forced_bos_token_id = next(iter(model.frame.before_target), settings.forced_bos_token_id)
         with model.steered(controls):
             ids = model.base.generate(

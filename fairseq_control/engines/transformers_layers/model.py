@@ -1,7 +1,7 @@
 """A Hugging Face model with dials. It reads and writes our subword numbers."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -12,12 +12,12 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from data_prep.common.errors import InputError
-from data_prep.common.subwords import EOS, PAD, Subwords, Vocabulary
+from data_prep.common.subwords import EOS, PAD, Vocabulary
 from fairseq_control.controls.dials import Dials
 from fairseq_control.models.low_rank import low_ranks, steered
 from fairseq_control.store.hub import Files
-from fairseq_control.store.hub_tokenizer import Frame, Tokenizer
-from fairseq_control.store.pin import Pin
+from fairseq_control.store.hub_frame import Frame
+from fairseq_control.store.hub_tokenizer import Tokenizer
 
 Sentences = Sequence[Sequence[int]]  # without EOS
 
@@ -26,7 +26,9 @@ UPDATED = re.compile(r".*\.(o|wo|out_proj|fc2)")
 MAX_POSITIONS = 512  # T5's are relative, and it was trained on this many
 
 
-def load_base(files: Files, pin: Pin) -> Any:
+def load_base(files: Files) -> Any:
+    """The pretrained model in float32, frozen."""
+    is_safetensors = files.weight_files[0].suffix == ".safetensors"
     transformers.logging.disable_progress_bar()
     with files.reading():
         model, found = transformers.AutoModelForSeq2SeqLM.from_pretrained(
@@ -34,11 +36,14 @@ def load_base(files: Files, pin: Pin) -> Any:
             dtype=torch.float32,
             trust_remote_code=False,
             weights_only=True,
-            use_safetensors=any(name.endswith(".safetensors") for name in pin.checksums),
+            use_safetensors=is_safetensors,
             output_loading_info=True,
         )
     if missing := sorted(found["missing_keys"]):  # transformers would fill them at random
         raise InputError(f"the weights of {files.name} lack {missing[0]}")
+    # Some Marian uploads hold an output layer that was never trained, and transformers 5 would use it.
+    if files.config["model_type"] != "t5" and files.config.get("tie_word_embeddings", True):
+        model.get_output_embeddings().weight = model.get_decoder().embed_tokens.weight
     return model.eval().requires_grad_(False)
 
 
@@ -65,20 +70,21 @@ class HfModel(nn.Module):
     ) -> None:
         super().__init__()
         self.base, self.dials, self.frame = base, dials, Frame(**architecture["frame"])
-        self.start = [base.config.decoder_start_token_id, *self.frame.before_target]
+        self.start = self.frame.decoder_prefix(base.config.to_dict())
         self.tidy = tokenizer.tidy
         positions = getattr(base.config, "max_position_embeddings", MAX_POSITIONS)
         self.max_source = positions - len(self.frame.before_source + self.frame.after_source)
         self.max_target = positions - len(self.start) - 1
-        self.register_buffer("source_ids", _ids(vocabulary.source, tokenizer.source_ids))
-        self.register_buffer("target_ids", _ids(vocabulary.target, tokenizer.target_ids))
+        for name, ids in zip(("source_ids", "target_ids"), tokenizer.numbering(vocabulary), strict=True):
+            self.register_buffer(name, torch.from_numpy(ids))
         # Special tokens are no words. As padding, a search leaves them out, and so does decoding.
         self.our_ids = np.full(base.get_output_embeddings().out_features, PAD)
         self.our_ids[self.target_ids[EOS:]] = np.arange(EOS, len(self.target_ids))
 
-        self.updates = nn.ModuleList(low_ranks(updated_layers(base), architecture["rank"], dials, False))
-        layers = decoder_layers(base)
-        layers[len(layers) - architecture["finetune_layers"] :].requires_grad_(True)
+        if dials.attributes:
+            self.updates = nn.ModuleList(low_ranks(updated_layers(base), architecture["rank"], dials, False))
+            layers = decoder_layers(base)
+            layers[len(layers) - architecture["finetune_layers"] :].requires_grad_(True)
 
     def steered(self, controls: np.ndarray) -> AbstractContextManager[None]:
         return steered(self.dials, controls, self.base.device)
@@ -108,10 +114,6 @@ class HfModel(nn.Module):
             output.logits.flatten(0, 1), ids[:, 1:].flatten(), reduction="none"
         )
         return -losses[is_word[:, 1:].flatten()]
-
-
-def _ids(subwords: Subwords, ids: Mapping[str, int]) -> Tensor:
-    return torch.tensor([ids.get(symbol, ids["<unk>"]) for symbol in subwords.symbols])
 
 
 def _padded(rows: list[Tensor]) -> tuple[Tensor, Tensor]:
