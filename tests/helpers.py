@@ -1,4 +1,4 @@
-"""Running the product as its users do."""
+"""Helpers that run the product as its users do, and that measure what it wrote."""
 
 import contextlib
 import io
@@ -8,6 +8,10 @@ import sys
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
+
+from data_prep import politeness
+from data_prep.toy import TIMES
 from fairseq_control import cli
 
 ROOT = Path(__file__).parents[1]
@@ -16,6 +20,21 @@ TINY = ["--encoder-layers", 1, "--decoder-layers", 2, "--dropout", 0]
 TINY += ["--encoder-embed-dim", 64, "--encoder-ffn-embed-dim", 128]
 TINY_LSTM = ["--encoder-embed-dim", 64, "--dropout", 0]
 STYLE_TAGS = ["--control-method", "tag_src_tgt", "--attrs", "wording"]
+# For comparing updates: Adam and Muon would hide a gradient of the wrong size.
+SGD = [
+    *("--optimizer", "sgd", "--lr", 0.1, "--lr-scheduler", "polynomial_decay", "--warmup-updates", 0),
+    *("--total-num-update", 50, "--precision", "float32", "--attr-mask-rate", 0.5),
+]
+
+
+class Payload:
+    """An object that creates the folder `path` if it is ever unpickled."""
+
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
 
 
 def read(path):
@@ -121,3 +140,21 @@ def hypotheses(lines, kind="D"):
 def generate(data, checkpoint, *flags):
     """The best translation of each test sentence, by `fairseq-generate`."""
     return [best for best, *_ in hypotheses(fairseq("generate", data, *PLUGIN, "--path", checkpoint, *flags))]
+
+
+def weights(checkpoint):
+    """A checkpoint's tensors, without fairseq's `_float_tensor` buffers, which are never initialised."""
+    from fairseq_control.store.checkpoint import read_checkpoint
+
+    return {name: value for name, value in read_checkpoint(checkpoint)["model"].items() if "._" not in name}
+
+
+def wordy_share(lines):
+    """The share of the toy corpus's German lines that use a long expression of time."""
+    return np.mean([any(long.lower() in line.lower() for _, long in TIMES.values()) for line in lines])
+
+
+def register_share(level, sources, outputs):
+    """Of the toy corpus's sentences that address someone, the share translated at this politeness level."""
+    labels = zip(sources, politeness.label("de", outputs, sources), strict=True)
+    return np.mean([label == level for source, label in labels if source.startswith("You")])

@@ -1,4 +1,4 @@
-"""Fold one setting of an additive model into a stock fairseq checkpoint.
+"""Fold one request to an additive model into a stock fairseq checkpoint.
 
 Writes PLAIN.pt, and its dictionaries and subword model in PLAIN.data.
 """

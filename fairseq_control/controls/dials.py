@@ -1,4 +1,4 @@
-"""What a model can be asked for. A checkpoint and a model folder both carry this."""
+"""A model's dials: the attributes that it can be asked for, and the buckets that tags divide them into."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -8,14 +8,13 @@ import numpy as np
 from data_prep.common.attribute import Attribute
 from data_prep.common.errors import InputError
 
-VECTOR_METHODS = ("add", "prefix")
-TAG_METHODS = ("tag", "tag_mask", "tag_inv", "tag_src", "tag_src_block", "tag_src_tgt")
-
 BUCKETS = {"length": 5, "monotonicity": 3}
 
 
 @dataclass(frozen=True)
 class Dials:
+    """The control method and the attributes of a model. Its checkpoint and its folder both store this."""
+
     method: str
     attributes: list[Attribute]
     continuous: list[str] = field(default_factory=list)  # discrete attributes that share one vector
@@ -30,11 +29,12 @@ class Dials:
 
     @property
     def uses_tags(self) -> bool:
-        return self.method in TAG_METHODS
+        """Told by the method's name, `tag` or `tag_…`, because its class would import torch."""
+        return self.method.partition("_")[0] == "tag"
 
     @property
     def has_neutral(self) -> bool:
-        """Plain tags are never masked in training, so the model has seen none missing but a style's."""
+        """Whether an attribute may be left unset. Plain tags are never masked, but a style can be unknown."""
         return self.method != "tag" or all(attribute.is_style for attribute in self.attributes)
 
     def is_discrete(self, attribute: Attribute) -> bool:
@@ -53,6 +53,7 @@ NO_DIALS = Dials("add", [])
 
 
 def attribute_names(flag: str, text: str, choices: list[str]) -> list[str]:
+    """Parse `text`, the list of attributes that was given to `flag`."""
     names = [name for name in text.lower().replace(",", " ").split() if name != "none"]
     for name in names:
         if name not in choices:
@@ -65,21 +66,22 @@ def attribute_names(flag: str, text: str, choices: list[str]) -> list[str]:
 
 
 def bucket_edges(attribute: Attribute) -> np.ndarray:
-    """Upper ends of all tag buckets but the last: of equal mass in training, as far as ties allow."""
+    """The upper end of each tag bucket but the last. Buckets hold equal shares of the data, ties allowing."""
     if attribute.levels:
         return np.sort(list(attribute.levels.values()))[:-1]
     count = BUCKETS.get(attribute.name, BUCKETS["length"])
     edges = np.unique([attribute.percentiles[round(100 * k / count)] for k in range(1, count)])
+    # If most values equal the highest, all would share one bucket. Split just below that value instead.
     below = [value for value in attribute.percentiles if value < attribute.high]
-    return np.array(below[-1:]) if below and edges[0] == attribute.high else edges  # or all would share one
+    return np.array(below[-1:]) if below and edges[0] == attribute.high else edges
 
 
 def bucket_values(attribute: Attribute) -> np.ndarray:
-    """A number in each bucket."""
+    """One value that lies in each bucket."""
     edges = bucket_edges(attribute)
     return np.append(edges, edges[-1] + 1)
 
 
 def bucket_of(attribute: Attribute, values: np.ndarray) -> np.ndarray:
-    # The slack keeps a value on an edge in its bucket, however it was rounded.
+    # The tolerance keeps a value on an edge in its bucket, however it was rounded.
     return np.searchsorted(bucket_edges(attribute) + 1e-5, values)

@@ -1,4 +1,4 @@
-"""What each method makes of the controls, before any learned weight comes in. It needs no torch."""
+"""Controls as tag ids or as weights of vectors, in numpy, so that training and the CPU engine share it."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,9 @@ from fairseq_control.controls.dials import Dials, bucket_edges, bucket_of
 
 MONOTONICITY_SHIFT = 0.1  # in the paper's form, keeps δ = 0 apart from neutral
 
+# The methods that the CPU engine computes without torch. A new method needs no entry: it runs on torch.
+BUILT_IN_METHODS = ("add", "prefix", "tag", "tag_mask", "tag_inv", "tag_src", "tag_src_block", "tag_src_tgt")
+
 
 class Slots(NamedTuple):
     """How many extra positions a method fills in each sentence."""
@@ -19,7 +22,13 @@ class Slots(NamedTuple):
     target: int = 0  # after the decoder's start symbol
 
 
+def is_built_in(dials: Dials) -> bool:
+    """Whether the functions of this module describe all that the model's control method does."""
+    return not dials.attributes or dials.method in BUILT_IN_METHODS
+
+
 def slots_of(dials: Dials) -> Slots:
+    """The slots of a built-in method. Other tags start with one slot for each attribute before the source."""
     count = len(dials.attributes)
     variants = {
         "add": Slots(),
@@ -31,7 +40,7 @@ def slots_of(dials: Dials) -> Slots:
 
 
 def tag_count(attribute: Attribute) -> int:
-    """The neutral tag comes first, and one for each bucket follows."""
+    """How many tags an attribute has: the neutral tag, then one for each bucket."""
     return len(bucket_edges(attribute)) + 2
 
 
@@ -54,18 +63,19 @@ def vector_weights(dials: Dials, form: str, controls: np.ndarray) -> list[np.nda
         elif attribute.levels or (form == "paper" and not attribute.is_own):
             weights = value + (MONOTONICITY_SHIFT if attribute.name == "monotonicity" else 0)
         else:
-            # One vector says that there is a request, so that the other is free to say how much.
+            # The first vector marks that there is a request, and the second carries its value.
             weights = np.hstack([np.ones_like(value), _standardised(attribute, value)])
         found.append(np.where(np.isnan(value), 0, weights))
     return found
 
 
 def vector_counts(dials: Dials, form: str) -> list[int]:
+    """How many vectors each attribute has."""
     return [x.shape[1] for x in vector_weights(dials, form, np.ones((0, len(dials.attributes), 2)))]
 
 
 def weight_table(dials: Dials, form: str, controls: np.ndarray) -> np.ndarray:
-    """The weights of all attributes side by side."""
+    """The weights of all attributes' vectors in one array: [batch, vectors]."""
     return np.hstack(vector_weights(dials, form, controls))
 
 
@@ -75,6 +85,7 @@ def check_finetune_layers(wanted: int, decoder_layers: int) -> None:
 
 
 def controlled_layers(decoder_layers: int, control_layers: int | None) -> range:
+    """The indices of the last `control_layers` decoder layers, or of all."""
     return range(decoder_layers - (control_layers or decoder_layers), decoder_layers)
 
 
@@ -83,5 +94,6 @@ def _standardised(attribute: Attribute, value: np.ndarray) -> np.ndarray:
     marks = np.array([attribute.percentiles[p] for p in (16, 50, 84)])
     if attribute.name in RATIOS:  # half as long is as far from 1 as twice as long
         value, marks = np.log(value), np.log(marks)
-    least = (attribute.high - attribute.low) / 8 if attribute.is_own else 0.02  # most values may be equal
+    # The unit needs a lower bound, because most of the training values may be equal.
+    least = (attribute.high - attribute.low) / 8 if attribute.is_own else 0.02
     return (value - marks[1]) / max((marks[2] - marks[0]) / 2, least)

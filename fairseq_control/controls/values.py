@@ -1,4 +1,4 @@
-"""Attribute values for a batch: the one thing that every control method is given.
+"""The controls: a batch's attribute values, in the array that every control method is given.
 
 `controls[sentence, attribute]` is a pair (value, strength). A value of NaN is neutral.
 It is float64 because fairseq's `--fp16` rounds every float32 input.
@@ -33,23 +33,23 @@ def resolve(
     controls = controls_from_values(np.full((len(requests), len(dials.attributes)), np.nan))
     relative = np.full(controls.shape[:2], np.nan)
     for column, attribute in enumerate(dials.attributes):
-        settings = [
+        asked = [
             (row, request[attribute.name])
             for row, request in enumerate(requests)
             if attribute.name in request
         ]
-        measured = oracle(attribute.name) if any(setting.value == ORACLE for _, setting in settings) else ()
-        for row, setting in settings:
-            if setting.value == NEUTRAL:
-                relative[row, column] = setting.factor
+        measured = oracle(attribute.name) if any(dial.value == ORACLE for _, dial in asked) else ()
+        for row, dial in asked:
+            if dial.value == NEUTRAL:
+                relative[row, column] = dial.factor
                 continue
-            value = float(measured[row] if setting.value == ORACLE else setting.value)
+            value = float(measured[row] if dial.value == ORACLE else dial.value)
             if dials.is_discrete(attribute):
-                controls[row, column] = value, setting.factor
-            elif setting.bucket_shift and not np.isnan(value):
-                controls[row, column, 0] = _shifted(attribute, value, setting.bucket_shift)
+                controls[row, column] = value, dial.factor
+            elif dial.bucket_shift and not np.isnan(value):
+                controls[row, column, 0] = _shifted(attribute, value, dial.bucket_shift)
             else:
-                controls[row, column, 0] = value * setting.factor
+                controls[row, column, 0] = value * dial.factor
     rows, columns = np.nonzero(~np.isnan(relative))
     if rows.size:
         controls[rows, columns, 0] = translated_ratios(controls)[rows] * relative[rows, columns]

@@ -8,6 +8,7 @@ import numpy as np
 
 from data_prep.common.errors import InputError
 from data_prep.common.hardware import cores
+from fairseq_control.controls.encoding import is_built_in
 from fairseq_control.engines.cpu.backend import OnnxBackend
 from fairseq_control.engines.cpu.weights import Weights, is_supported
 from fairseq_control.search.beam import Backend
@@ -23,7 +24,11 @@ def load_backend(stored: StoredModel, device: str | None, exact: bool, threads: 
 
         return HfBackend.load(stored, device, exact, threads)
     architecture = stored.config.architecture
-    if device == "cpu" and is_supported(architecture, arrays := _all_weights(stored)):
+    if (
+        device == "cpu"
+        and is_built_in(stored.dials)
+        and is_supported(architecture, arrays := _all_weights(stored))
+    ):
         try:
             weights = Weights(architecture, stored.dials, arrays)
             if [len(weights.source_words), len(weights.output)] != [

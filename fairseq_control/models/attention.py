@@ -1,4 +1,4 @@
-"""fairseq's attention, taught to read shifted encoder states and to leave its arithmetic to a layout."""
+"""fairseq's attention, extended to read shifted encoder states and to let a `Layout` compute the heads."""
 
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
@@ -10,14 +10,14 @@ from torch import Tensor, nn
 
 
 class Memory(NamedTuple):
-    """What the decoder attends to. fairseq's layers hand it on unopened, as if it were the states."""
+    """The encoder's states and their shifts. fairseq's layers pass it to attention in place of the states."""
 
     states: Tensor
     shifts: dict[int, Tensor]  # by decoder layer; each broadcasts to `states`
 
 
 class Layout(ABC):
-    """Knows how a flat [tokens, dim] tensor makes sentences.
+    """Computes attention over a flat [tokens, dim] tensor, knowing which sentence each token belongs to.
 
     It travels through fairseq's layers in place of a padding mask. Everything else in a layer acts on
     each token alone, so packed training and the beam search both run fairseq's own layer code.
@@ -25,7 +25,7 @@ class Layout(ABC):
 
     @abstractmethod
     def attend(self, attention: "ControlledAttention", query: Tensor, key: Tensor) -> Tensor:
-        """The heads' outputs side by side, before the output projection: [tokens, dim]."""
+        """The concatenated outputs of the heads, before the output projection: [tokens, dim]."""
 
 
 class ControlledAttention(MultiheadAttention):
@@ -48,7 +48,7 @@ class ControlledAttention(MultiheadAttention):
 
 
 def project(x: Tensor, *layers: nn.Linear) -> Tensor:
-    """Several projections in one matrix product, side by side."""
+    """Apply several projections in one matrix multiplication. Their outputs are concatenated."""
     return F.linear(
         x, torch.cat([layer.weight for layer in layers]), torch.cat([layer.bias for layer in layers])
     )

@@ -1,4 +1,4 @@
-"""What makes an encoder, a decoder and a model controlled, whatever their architecture.
+"""Mixins that add a control method to an encoder, a decoder and a model of any architecture.
 
 Each class is mixed in before the plain one. Encoder outputs have the form of fairseq's Transformer.
 """
@@ -31,7 +31,7 @@ class ControlledEncoder(FairseqEncoder):
         return self.steer(self.encode(src_tokens, controls, **kwargs), controls)
 
     def encode(self, tokens: Tensor, controls: Tensor, **kwargs: Any) -> Encoded:
-        """The costly part. Unless the method has source slots, its result serves all controls."""
+        """Run the encoder's layers. Without source slots, the result does not depend on the controls."""
         embeddings = self.embed_tokens(tokens)
         if count := self.control.slots.source:
             embeddings = torch.cat([self.control.embed(controls), embeddings], dim=1)
@@ -40,6 +40,7 @@ class ControlledEncoder(FairseqEncoder):
         return super().forward(tokens, None, token_embeddings=embeddings, **kwargs)
 
     def steer(self, encoded: Encoded, controls: Tensor) -> Encoded:
+        """Add what the decoder needs of the controls: shifts, memory slots and target tags."""
         steered = {
             **encoded,
             "shifts": self.control.shifts(controls),
@@ -74,7 +75,7 @@ class ControlledEncoder(FairseqEncoder):
 
 
 class ControlledDecoder(FairseqIncrementalDecoder):
-    """Target tags go in and out here, so no search, score or length limit ever meets one."""
+    """Inserts the target tags and removes their outputs, so that no search, score or limit sees a tag."""
 
     slots: Slots
 
@@ -102,7 +103,7 @@ class ControlledDecoder(FairseqIncrementalDecoder):
 class ControlledModel(FairseqEncoderDecoderModel):
     dials: Dials
     takes_layouts = False  # whether it can train on packed batches and use the plugin's search
-    has_updates = False  # a retrofitted model's low-rank ones
+    has_updates = False  # whether it is a retrofitted model with low-rank updates
 
     def add_control(self, args: Namespace) -> None:
         self.dials = Dials.from_json(args.dials)
@@ -112,7 +113,7 @@ class ControlledModel(FairseqEncoderDecoderModel):
             self.decoder.embed_tokens = WordsAndTags(self.decoder.embed_tokens, control)  # type: ignore[arg-type]
 
     def steered(self, controls: np.ndarray) -> AbstractContextManager[None]:
-        """Low-rank updates act only within this."""
+        """A context in which the low-rank updates, if there are any, follow `controls`."""
         return (
             steered(self.dials, controls, next(self.parameters()).device)
             if self.has_updates
@@ -129,15 +130,15 @@ class ControlledModel(FairseqEncoderDecoderModel):
 
     def outputs(
         self,
-        settings: Sequence[Tensor],
+        variants: Sequence[Tensor],
         src_tokens: Tensor,
         src_lengths: Tensor,
         prev_output_tokens: Tensor,
         **kwargs: Any,
     ) -> Iterator[Any]:
-        """The output for one batch under each of several controls, with as few encoder passes as can be."""
+        """The output for one batch under each variant of the controls, sharing the encoder pass if it can."""
         encoded = None
-        for controls in settings:
+        for controls in variants:
             if encoded is None or self.slots.source:
                 encoded = self.encoder.encode(src_tokens, controls)
             yield self.decoder(prev_output_tokens, self.encoder.steer(encoded, controls), **kwargs)

@@ -25,7 +25,7 @@ class TransformerEncoder(ControlledEncoder, TransformerEncoderBase):
         return x if self.layer_norm is None else self.layer_norm(x)
 
     def steer_packed(self, states: Tensor, side: Side, controls: Tensor) -> Memory:
-        """`side` lays out the memory."""
+        """`steer` for a packed batch. `side` is the batch's memory side."""
         if self.control.slots.memory:
             states = (
                 states.new_zeros(len(side["tokens"]), states.size(1))
@@ -46,7 +46,7 @@ class TransformerDecoder(ControlledDecoder, TransformerDecoderBase):
         )
 
     def forward_packed(self, side: Side, tags: Tensor, memory: Memory, memory_side: Side) -> Tensor:
-        """The features that predict each target token, end to end."""
+        """The features that predict each target token: [target tokens, dim]."""
         tokens = side["tokens"].index_copy(0, side["slots"], self.tag_tokens(tags).flatten())
         x = _with_positions(self, self.embed_tokens(tokens), _packed_positions(self, side))
         rows = Rows(side)

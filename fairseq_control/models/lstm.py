@@ -76,17 +76,17 @@ class MLPAttention(nn.Module):
 
 
 class PlainDecoder(FairseqIncrementalDecoder):
-    """One layer, which is fed its own last output beside the word."""
+    """One layer with input feeding: each step gets the previous step's output as well as the word."""
 
     def __init__(self, dictionary: Dictionary, embed_tokens: nn.Embedding, dropout: float) -> None:
         super().__init__(dictionary)
         dim = embed_tokens.embedding_dim
         self.embed_tokens, self.embed_scale = embed_tokens, dim**0.5
         self.dropout = nn.Dropout(dropout)
-        self.start = nn.ModuleList(_squashed(dim, dim) for _ in ("hidden", "cell"))
+        self.start = nn.ModuleList(_tanh_layer(dim, dim) for _ in ("hidden", "cell"))
         self.cell = nn.LSTMCell(2 * dim, dim)
         self.attention = MLPAttention(dim)
-        self.combine = _squashed(2 * dim, dim)
+        self.combine = _tanh_layer(2 * dim, dim)
         self.output_projection = nn.Linear(dim, len(dictionary))
         self.output_projection.weight = embed_tokens.weight
 
@@ -108,7 +108,7 @@ class PlainDecoder(FairseqIncrementalDecoder):
             hidden, cell = (layer(encoder_out["last"]) for layer in self.start)
             output, keys = torch.zeros_like(hidden), self.attention.key(states)
 
-        # One mask for all steps (Gal and Ghahramani, 2016).
+        # The same dropout mask for all steps (Gal and Ghahramani, 2016).
         kept_output, kept_hidden = self.dropout(hidden.new_ones(2, *hidden.shape))
         outputs, weights = [], []
         for word in self.dropout(self.embed_scale * self.embed_tokens(tokens)).unbind(1):
@@ -142,7 +142,9 @@ class LSTMDecoder(ControlledDecoder, PlainDecoder):  # type: ignore[misc]
 class ControlledLSTM(ControlledModel):
     @staticmethod
     def add_args(parser: ArgumentParser) -> None:
-        parser.add_argument("--encoder-embed-dim", type=int, metavar="N", help="of embeddings and all layers")
+        parser.add_argument(
+            "--encoder-embed-dim", type=int, metavar="N", help="size of embeddings and layers"
+        )
         parser.add_argument("--dropout", type=float, metavar="D")
         add_control_arguments(parser)
 
@@ -162,7 +164,7 @@ class ControlledLSTM(ControlledModel):
         return model
 
 
-def _squashed(inputs: int, outputs: int) -> nn.Module:
+def _tanh_layer(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, outputs), nn.LayerNorm(outputs), nn.Tanh())
 
 

@@ -8,10 +8,12 @@ from typing import Any
 
 from data_prep.common.attribute import Attribute
 from data_prep.common.errors import InputError
-from fairseq_control.controls.dials import TAG_METHODS, VECTOR_METHODS, Dials, attribute_names
+from fairseq_control.controls.dials import Dials, attribute_names
+from fairseq_control.models.methods import additive_methods, method_classes
 
 VECTOR_LR_SCALES = {"standardised": 10.0, "paper": 1.0}
 
+# The arguments that a model folder keeps: those of the plain model, and those of the control method.
 ARCHITECTURE = (
     r"(en|de)coder_(layers|(ffn_)?embed_dim|(in|out)put_dim|attention_heads|normalize_before|learned_pos)"
     r"|share_\w+|scale_\w+|no_(scale_embedding|token_positional_embeddings|decoder_final_norm|cross_attention)"
@@ -23,7 +25,7 @@ CONTROL = ("control_layers", "vector_per_layer", "vector_form", "vector_lr_scale
 
 def add_control_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--control-method", choices=VECTOR_METHODS + TAG_METHODS, help="how attributes reach the model")
+    add("--control-method", choices=list(method_classes()), help="how attributes reach the model")
     add(
         "--attrs",
         metavar="NAME,…",
@@ -62,8 +64,10 @@ def checked_dials(args: Namespace, available: Sequence[Attribute]) -> Dials:
         )
     if dials.uses_tags and continuous:
         raise InputError("--continuous-attrs needs vectors, not tags")
-    if dials.method != "add" and (args.control_layers is not None or args.vector_per_layer):
-        raise InputError("--control-layers and --vector-per-layer need --control-method add")
+    if dials.method not in additive_methods() and (args.control_layers is not None or args.vector_per_layer):
+        raise InputError(
+            f"--control-layers and --vector-per-layer need --control-method {' or '.join(additive_methods())}"
+        )
     if args.control_layers is not None and not 1 <= args.control_layers <= args.decoder_layers:
         raise InputError(f"--control-layers must be from 1 to the decoder's {args.decoder_layers}")
     if not args.vector_lr_scale > 0:
@@ -72,7 +76,7 @@ def checked_dials(args: Namespace, available: Sequence[Attribute]) -> Dials:
 
 
 def refuse_unsupported(args: Namespace) -> None:
-    """Of a Transformer's settings."""
+    """Refuse the Transformer options that do not work with control, or that could run code."""
     if args.offload_activations:
         raise InputError("--offload-activations is not supported; --checkpoint-activations is")
     if args.no_cross_attention or args.cross_self_attention:
@@ -87,6 +91,7 @@ def refuse_unsupported(args: Namespace) -> None:
 
 
 def refuse_dials(args: Namespace, path: Path) -> None:
+    """Refuse a checkpoint that has dials, where a plain one is needed."""
     if getattr(args, "dials", None) and Dials.from_json(args.dials).attributes:
         raise InputError(f"{path} has dials already; go on training it with --finetune-from-model")
 

@@ -1,4 +1,4 @@
-"""Attention on packed batches: tokens move into rows for it, and back."""
+"""Attention on packed batches: the flat list of tokens is arranged in rows for it, and flattened again."""
 
 import math
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ class _Map(NamedTuple):
 
 
 class _Move(torch.autograd.Function):
-    """No row is copied twice, so the gradient is a copy too: much faster than autograd's `index_add`."""
+    """Applies a `_Map`. No row is copied twice, so the gradient is a copy too: faster than `index_add`."""
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, there: _Map, back: _Map) -> Tensor:

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from data_prep.common.errors import InputError
 from fairseq_control.controls.encoding import check_finetune_layers
 from fairseq_control.models.low_rank import low_ranks
+from fairseq_control.models.methods import additive_methods
 from fairseq_control.models.options import architecture_of, refuse_dials
 from fairseq_control.store.checkpoint import Provenance, read_checkpoint, training_data, transformer_arguments
 
@@ -30,9 +31,10 @@ def adopt_shape(args: Namespace, task: Any) -> dict[str, Tensor] | None:
         if args.finetune_layers is not None or args.reinit_layers:
             raise InputError("--finetune-layers and --reinit-layers need --pretrained-checkpoint")
         return None
-    if args.control_method != "add":
+    if args.control_method not in additive_methods():
         raise InputError(
-            "--pretrained-checkpoint needs --control-method add: a frozen encoder learns no prefix"
+            f"--pretrained-checkpoint needs --control-method {' or '.join(additive_methods())}: "
+            "a frozen encoder cannot learn to read a prefix"
         )
     path = Path(args.pretrained_checkpoint)
     state = read_checkpoint(path)
@@ -51,6 +53,7 @@ def adopt_shape(args: Namespace, task: Any) -> dict[str, Tensor] | None:
 
 
 def load_and_freeze(model: Any, weights: dict[str, Tensor], last_layers: int, reinit: bool = False) -> None:
+    """Load a plain model's weights, and freeze all but the control method and the last decoder layers."""
     layers = range(len(model.decoder.layers) - last_layers, len(model.decoder.layers))
     trained = ("encoder.control.", *(f"decoder.layers.{index}." for index in layers))
     fresh = trained if reinit else trained[:1]
@@ -61,7 +64,7 @@ def load_and_freeze(model: Any, weights: dict[str, Tensor], last_layers: int, re
 
 
 def updated_layers(model: Any) -> list[nn.Linear]:
-    """Not the encoder's, so that one pass of it still serves all requests."""
+    """The layers that get low-rank updates: the decoder's only, so one encoder pass serves all requests."""
     return [linear for layer in model.decoder.layers._modules.values() for linear in (layer.fc1, layer.fc2)]
 
 
@@ -73,7 +76,7 @@ def add_low_ranks(model: Any, rank: int) -> None:
 
 
 def _check_dictionaries(state: dict[str, Any], task: Any, path: Path) -> None:
-    """A plain checkpoint records only the size of its dictionaries, and where they were."""
+    """Refuse other dictionaries than the task's. A plain checkpoint records only their size and folder."""
     provenance = Provenance.from_state(state.get("task_state") or {})
     same = provenance is None or provenance.vocabulary.matches(task.vocabulary)
     for coder, lang, dictionary in (

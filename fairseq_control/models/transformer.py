@@ -24,10 +24,10 @@ from fairseq_control.models.options import (
 from fairseq_control.models.pretrained import add_pretrained_arguments, adopt_shape, load_and_freeze
 from fairseq_control.training.dropout import FastDropout
 
-# Subclasses without state of their own, for modules that fairseq builds deep inside its layers.
+# fairseq builds these modules deep inside its layers. We swap in subclasses that add no weights.
 UPGRADES = {MultiheadAttention: ControlledAttention, FairseqDropout: FastDropout}
 
-# Options under which fairseq's layers open what we pass through them, or that a layout's pass lacks.
+# Options that need padded batches: fairseq's layers would inspect our layouts, or the packed pass lacks them.
 NEED_PADDING = (
     "adaptive_softmax_cutoff",
     "base_layers",
@@ -86,14 +86,14 @@ class ControlledTransformer(ControlledModel, TransformerModel):
         has_projections = self.decoder.project_in_dim is not None or self.decoder.project_out_dim is not None
         return not has_projections and not any(getattr(self.cfg, name, None) for name in NEED_PADDING)
 
-    def outputs(self, settings: Sequence[Tensor], *args: Any, **inputs: Any) -> Iterator[Any]:
+    def outputs(self, variants: Sequence[Tensor], *args: Any, **inputs: Any) -> Iterator[Any]:
         """For a packed batch, an output is each target token's features and the output layer's weight."""
         if "packed" not in inputs:
-            yield from super().outputs(settings, *args, **inputs)
+            yield from super().outputs(variants, *args, **inputs)
             return
         source, memory_side, target = (inputs["packed"][side] for side in ("source", "memory", "target"))
         states = None
-        for controls in settings:
+        for controls in variants:
             if states is None or self.slots.source:
                 states = self.encoder.encode_packed(source, controls)
             memory = self.encoder.steer_packed(states, memory_side, controls)

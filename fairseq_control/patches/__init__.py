@@ -1,1 +1,1 @@
-"""What it takes to run fairseq, which is archived."""
+"""Patches to fairseq, which is archived and so gets no fixes."""

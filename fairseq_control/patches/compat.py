@@ -1,4 +1,4 @@
-"""What it takes to run archived fairseq on today's torch. Importing this module applies it."""
+"""Patches that make fairseq run on today's torch. Importing this module applies them."""
 
 import argparse
 import collections
@@ -37,7 +37,7 @@ for _message in (
 ):
     warnings.filterwarnings("ignore", message=_message)
 
-# On import fairseq sets up the root logger, unless that has a handler. It belongs to the user's program.
+# Keep fairseq from configuring the root logger on import, which it does unless that has a handler.
 logging.root.addHandler(_guard := logging.NullHandler())
 import fairseq.trainer  # noqa: E402
 
@@ -45,7 +45,7 @@ logging.root.removeHandler(_guard)
 
 
 def _keep_last_batch(indices: Any, *args: Any, **kwargs: Any) -> list[np.ndarray]:
-    """PyPI's fairseq silently drops a last batch whose size is no multiple of 8, in generation too."""
+    """Batch as fairseq does. Its PyPI build silently drops a last batch whose size is no multiple of 8."""
     indices = indices if isinstance(indices, np.ndarray) else np.fromiter(indices, np.int64)
     batches = list(_batch_by_size(indices, *args, **kwargs)) if len(indices) else []
     rest = indices[sum(map(len, batches)) :]
@@ -53,7 +53,7 @@ def _keep_last_batch(indices: Any, *args: Any, **kwargs: Any) -> list[np.ndarray
 
 
 def _join_torchrun(cfg: Any) -> None:
-    """PyPI's fairseq divides by the number of GPUs here, and so cannot start workers on CPUs."""
+    """Read torchrun's variables. PyPI's fairseq divides by the number of GPUs here, and so fails on CPUs."""
     cfg.distributed_init_method, cfg.distributed_no_spawn = "env://", True
     cfg.distributed_world_size, cfg.distributed_rank = int(os.environ["WORLD_SIZE"]), int(os.environ["RANK"])
     cfg.device_id = int(os.environ.get("LOCAL_RANK", cfg.device_id)) if torch.cuda.device_count() else 0

@@ -1,6 +1,6 @@
-"""Makes fairseq's commands name a fault, and save checkpoints whole. Importing this module applies it.
+"""Patches that give fairseq's commands clear error messages, and make them save checkpoints atomically.
 
-fairseq has no hook for any of these.
+fairseq has no hook for either. Importing this module applies them.
 """
 
 import shutil
@@ -22,16 +22,19 @@ from fairseq_control.store.checkpoint import read_checkpoint
 
 
 def _check_and_load(trainer: Any, filename: str, *args: Any, **kwargs: Any) -> Any:
-    """The trainer hides the cause of any error in loading."""
+    """Check a checkpoint before the trainer loads it, since the trainer hides the cause of any error."""
     if hasattr(trainer.task, "check_start"):
         trainer.task.check_start(Path(filename))
-    # Else the first worker sends the checkpoint to the others, as objects that torch refuses to load.
+    # Otherwise the first worker sends the checkpoint to the others, as objects that torch refuses to load.
     trainer.cfg.checkpoint.load_checkpoint_on_all_dp_ranks = True
     return _load_checkpoint(trainer, filename, *args, **kwargs)
 
 
 def _check_and_load_ensemble(*args: Any, **kwargs: Any) -> Any:
-    """The commands build their task first, so an override would never reach it."""
+    """Load models as fairseq does, but name a damaged file, and refuse requests in `--model-overrides`.
+
+    The commands build their task before they load a model, so such a request would never reach the task.
+    """
     if kwargs.get("task") and {"attr_weights", "attr_file"} & set(kwargs.get("arg_overrides") or ()):
         raise InputError("give a request by --attr-weights or --attr-file, not by --model-overrides")
     try:
@@ -43,34 +46,35 @@ def _check_and_load_ensemble(*args: Any, **kwargs: Any) -> Any:
 
 
 @contextmanager
-def _whole(name: str) -> Iterator[Path]:
+def _atomic_file(name: str) -> Iterator[Path]:
+    """Yield a scratch path that is renamed to `name` if the block succeeds."""
     scratch = Path(f"{name}.tmp")
     try:
         yield scratch
         scratch.replace(name)
     except (OSError, RuntimeError) as error:  # torch wraps the OSError
-        raise InputError(f"cannot write {name}: {error.__context__ or error}") from None
+        raise InputError(f"cannot write {name}: {error.__context__ or error}") from error
     finally:
         scratch.unlink(missing_ok=True)
 
 
-def _save_whole(state: Any, name: str, async_write: bool = False) -> None:
-    with _whole(name) as scratch, scratch.open("wb") as file:
+def _save_atomically(state: Any, name: str, async_write: bool = False) -> None:
+    with _atomic_file(name) as scratch, scratch.open("wb") as file:
         torch.save(state, file)
 
 
-def _copy_whole(source: str, name: str, overwrite: bool = False) -> bool:
-    """fairseq copies straight over checkpoint_last.pt."""
-    with _whole(name) as scratch:
+def _copy_atomically(source: str, name: str, overwrite: bool = False) -> bool:
+    """Replaces fairseq's copy, which writes straight over checkpoint_last.pt."""
+    with _atomic_file(name) as scratch:
         shutil.copyfile(source, scratch)
     return True
 
 
 def _report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    """fairseq's commands catch nothing, so this is where our input errors lose their traceback."""
+    """The exception hook of fairseq's commands, which catch nothing: show an input error as one line."""
     if isinstance(error, InputError) and _in_fairseq_command(trace):
-        print(f"fairseq-control: error: {error}", file=sys.stderr)
-    elif not (isinstance(error, KeyboardInterrupt) and _in_fairseq_command(trace)):
+        sys.exit(f"fairseq-control: error: {error}")
+    if not (isinstance(error, KeyboardInterrupt) and _in_fairseq_command(trace)):
         _previous_hook(kind, error, trace)
 
 
@@ -80,8 +84,8 @@ def _in_fairseq_command(trace: TracebackType | None) -> bool:
     return trace is not None
 
 
-fairseq.checkpoint_utils.torch_persistent_save = _save_whole
-fairseq.file_io.PathManager.copy = staticmethod(_copy_whole)
+fairseq.checkpoint_utils.torch_persistent_save = _save_atomically
+fairseq.file_io.PathManager.copy = staticmethod(_copy_atomically)
 _load_ensemble = fairseq.checkpoint_utils.load_model_ensemble
 fairseq.checkpoint_utils.load_model_ensemble = _check_and_load_ensemble
 _load_checkpoint = fairseq.trainer.Trainer.load_checkpoint

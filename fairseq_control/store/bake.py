@@ -1,7 +1,7 @@
-"""One setting of an additive model as a stock fairseq checkpoint.
+"""Baking one request into an additive model, which gives a stock fairseq checkpoint.
 
 Adding v to every encoder state moves cross-attention's values by `W_v·v` and changes nothing else, so the
-setting fits in the bias of that projection.
+request fits in the bias of that projection.
 """
 
 import io
@@ -24,6 +24,7 @@ from fairseq_control.controls.encoding import weight_table
 from fairseq_control.controls.request import RequestParser
 from fairseq_control.controls.values import resolve
 from fairseq_control.models.low_rank import FORM
+from fairseq_control.models.methods import additive_methods
 from fairseq_control.models.options import CONTROL
 from fairseq_control.models.pretrained import updated_layers
 from fairseq_control.store.model_folder import HUGGING_FACE, StoredModel
@@ -31,10 +32,10 @@ from fairseq_control.store.torch_model import torch_model
 
 
 def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Path:
-    """Returns the folder with the dictionaries."""
+    """Write the checkpoint `out`, and beside it a folder with the dictionaries. Returns that folder."""
     stored = StoredModel.open(folder)
     config, dials, data = stored.config, stored.dials, out.with_suffix(".data")
-    if config.kind != "transformer" or (dials.attributes and dials.method != "add"):
+    if config.kind != "transformer" or (dials.attributes and dials.method not in additive_methods()):
         kinds = {"lstm": "an LSTM", HUGGING_FACE: "a Hugging Face base"}
         found = kinds.get(config.kind, f"the method {dials.method}")
         raise InputError(f"only a Transformer with added vectors can be baked, and {folder} has {found}")
@@ -79,7 +80,7 @@ def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Pat
                 scratch / f"dict.{lang}.txt", subwords.symbols, np.ones(len(subwords.symbols), int)
             )
         stored.vocabulary.save(scratch)
-        torch.save(state, buffer := io.BytesIO())  # torch hides why a write failed
+        torch.save(state, buffer := io.BytesIO())  # torch would hide why a write to a file failed
         (scratch / "checkpoint").write_bytes(buffer.getbuffer())
     (data / "checkpoint").rename(out)
     return data

@@ -1,4 +1,4 @@
-"""What a checkpoint holds beside fairseq's own fields, and reading one safely."""
+"""Reading fairseq checkpoints safely, and the fields that this plugin adds to them."""
 
 import pickle
 from argparse import Namespace
@@ -51,12 +51,13 @@ class Provenance:
 
 
 def read_checkpoint(path: Path, for_fairseq: bool = False) -> dict[str, Any]:
+    """Load a checkpoint without running code. `for_fairseq` also requires what fairseq's own loader needs."""
     try:
         state = torch.load(path, map_location="cpu", weights_only=True)
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError):
-        raise InputError(f"{path} is cut short, is no checkpoint, or holds objects unsafe to load") from None
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError) as error:
+        raise InputError(f"{path} is cut short, is no checkpoint, or holds objects unsafe to load") from error
     parts = {"model", "optimizer_history"} if for_fairseq else {"model"}
     has_parts = isinstance(state, dict) and parts <= state.keys()
     if not (has_parts and ("model" in state["cfg"] if state.get("cfg") else state.get("args"))):
@@ -71,11 +72,12 @@ def task_settings(state: dict[str, Any]) -> dict[str, Any]:
 
 
 def training_data(state: dict[str, Any]) -> Path:
-    """Where the data of a plain checkpoint was."""
+    """The data folder that a checkpoint was trained on, which may have moved since."""
     return Path(str(task_settings(state).get("data")))
 
 
 def transformer_arguments(state: dict[str, Any], path: Path) -> Namespace:
+    """The model arguments of a Transformer's checkpoint, under the names of fairseq-train's flags."""
     args = state["cfg"]["model"]
     if not all(f"{name}.out_proj.weight" in state["model"] for name in ATTENTIONS):
         raise InputError(f"{path} does not hold a fairseq Transformer")

@@ -1,4 +1,7 @@
-"""The tasks that fairseq registers. `--user-dir` imports only `tasks` and `models`, so the rest is here."""
+"""The task that fairseq registers.
+
+`--user-dir` imports only `tasks` and `models`, so the criteria, optimisers and patches are imported here.
+"""
 
 from fairseq_control.patches import guards  # noqa: F401
 from fairseq_control.training.criterions import cross_entropy, style_inference, target_inference  # noqa: F401

@@ -1,4 +1,4 @@
-"""Runs in which a dial would do nothing are refused before they start."""
+"""Checks that refuse a run before it starts, above all one in which a dial would do nothing."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,6 +25,7 @@ UNSUPPORTED = {
 
 
 def checked_transfer_share(cfg: ControlledTranslationConfig, manifest: Manifest, dials: Dials) -> float:
+    """The share of rewrites among the training pairs."""
     can_mix = REWRITES in manifest.splits and cfg.train_subset == "train"
     if cfg.transfer_share is None:
         return TRANSFER_SHARE if can_mix and dials.style else 0
@@ -38,7 +39,7 @@ def checked_transfer_share(cfg: ControlledTranslationConfig, manifest: Manifest,
 
 
 def annotation_columns(dials: Dials, attributes: Sequence[Attribute]) -> list[int | None]:
-    """Where the data has each of the model's attributes, if it does."""
+    """For each of the model's attributes, its column in the data's annotations, or None."""
     columns = {attribute.name: column for column, attribute in enumerate(attributes)}
     for own in dials.attributes:
         if own.name in columns and own.levels != (levels := attributes[columns[own.name]].levels):
@@ -50,6 +51,7 @@ def annotation_columns(dials: Dials, attributes: Sequence[Attribute]) -> list[in
 
 
 def check_taught(dataset: ControlledDataset, dials: Dials, infers_styles: bool) -> None:
+    """Refuse a dial for which no training pair has a value."""
     for attribute, column in zip(dials.attributes, dataset.columns, strict=True):
         if np.isnan(dataset.annotations[:, column]).all() and not (attribute.is_style and infers_styles):
             raise InputError(
@@ -61,6 +63,7 @@ def check_taught(dataset: ControlledDataset, dials: Dials, infers_styles: bool) 
 def check_oracle(
     requests: Sequence[Request], attributes: Sequence[Attribute], annotations: np.ndarray, split: str
 ) -> None:
+    """Refuse `oracle` for an attribute for which no pair of the split has a label."""
     wanted = {name for request in requests for name in needs_references(request)}
     for column, attribute in enumerate(attributes):
         if (
@@ -86,7 +89,7 @@ def check_flags(cfg: ControlledTranslationConfig) -> None:
 def check_start(
     path: Path, args: Any, dials: Dials, vocabulary: Vocabulary, infers_styles: bool
 ) -> Dials | None:
-    """`path` is the checkpoint that training goes on from, if it exists. Returns its dials."""
+    """Check that training can continue from the checkpoint `path`. Returns its dials, if it has any."""
     if not path.is_file() and not path.name.startswith("checkpoint_last"):  # fairseq would start afresh
         raise InputError(f"{path} does not exist, so training cannot go on from it")
     state = read_checkpoint(path, for_fairseq=True) if path.is_file() else None

@@ -23,14 +23,14 @@ class ControlledTranslationConfig(TranslationConfig):
     attr_mask_rate: float = _flag(0.2, "how often training hides an attribute of a sentence")
     neutral_share: float = _flag(0.0, "how often it hides all attributes of a sentence at once")
     transfer_share: Optional[float] = _flag(
-        None, f"rewrites among the training pairs (default: {TRANSFER_SHARE} if the model has a style)"
+        None, f"share of rewrites in the training pairs (default: {TRANSFER_SHARE} if the model has a style)"
     )
     no_transfer_copies: bool = _flag(
         False, "never ask for the style that a text has already, as in the paper"
     )
     precision: Precision = field(
         default="auto",
-        metadata={"help": "of training's matrix products; auto is bfloat16 where that is fast"},
+        metadata={"help": "of matrix multiplications in training; auto picks bfloat16 where it is fast"},
     )
     seed: int = II("common.seed")
     tpu: bool = II("common.tpu")

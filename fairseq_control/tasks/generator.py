@@ -1,4 +1,4 @@
-"""fairseq's generator, which hands over to the plugin's search wherever that gives the same output."""
+"""A fairseq generator that uses the plugin's faster search wherever that gives the same output."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from fairseq_control.search.options import MAX_BEAM, SearchOptions, Stops
 
 class ExactGenerator(SequenceGenerator):
     def generate(self, models: list[Any], sample: dict[str, Any], **kwargs: Any) -> Hypotheses:
-        if any(value is not None for value in kwargs.values()) or not self._covers(models):
+        if any(value is not None for value in kwargs.values()) or not self._plugin_search_applies(models):
             return super().generate(models, sample, **kwargs)
         tokens, controls = (sample["net_input"][name] for name in ("src_tokens", "controls"))
         limit = min(int(self.max_len_a * tokens.size(1) + self.max_len_b), self.max_len - 1)
@@ -27,7 +27,7 @@ class ExactGenerator(SequenceGenerator):
             for outputs in found
         ]
 
-    def _covers(self, models: list[Any]) -> bool:
+    def _plugin_search_applies(self, models: list[Any]) -> bool:
         return (
             len(models) == 1
             and getattr(models[0], "takes_layouts", False)

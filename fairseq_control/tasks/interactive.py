@@ -26,7 +26,7 @@ class SubwordCodec:
 
 
 class NumberedDataset(BaseWrapperDataset):
-    """`fairseq-interactive` passes on only tokens and lengths, so line numbers ride with the lengths."""
+    """Adds line numbers as a second column of the lengths: `fairseq-interactive` drops any other field."""
 
     def __init__(self, dataset: FairseqDataset, first_line: int) -> None:
         super().__init__(dataset)
@@ -40,7 +40,7 @@ class NumberedDataset(BaseWrapperDataset):
 
 
 def unpack_line_numbers(sample: dict[str, Any]) -> dict[str, Any]:
-    """Any batch as one whose `id` holds line numbers."""
+    """Move the line numbers of a `NumberedDataset` to the batch's `id`. Other batches have them there."""
     lengths = sample["net_input"]["src_lengths"]
     if lengths.dim() == 1:
         return sample

@@ -15,6 +15,7 @@ from fairseq.sequence_scorer import SequenceScorer
 from fairseq.tasks import register_task
 from fairseq.tasks.translation import TranslationTask
 
+from data_prep.common.attribute import NEUTRAL
 from data_prep.common.errors import InputError
 from data_prep.common.hardware import keep_freed_memory
 from data_prep.common.manifest import REWRITES, TRANSFER, Manifest, open_annotations
@@ -145,7 +146,7 @@ class ControlledTranslationTask(TranslationTask):
     def check_start(self, checkpoint: Path) -> None:
         dials, args = self._dials, self.model_args
         if known := checks.check_start(checkpoint, args, dials, self.vocabulary, self.infers_styles):
-            # Its weights are calibrated to the ranges of the data that it first learned from.
+            # Keep the checkpoint's ranges, to which its weights are calibrated, instead of the new data's.
             for index, attribute in enumerate(known.attributes):
                 dials.attributes[index] = replace(dials.attributes[index], percentiles=attribute.percentiles)
             args.dials = dials.to_json()
@@ -153,7 +154,7 @@ class ControlledTranslationTask(TranslationTask):
     def reduce_metrics(self, logging_outputs: list[Sample], criterion: Any) -> None:
         super().reduce_metrics(logging_outputs, criterion)
         if isinstance(criterion, OnlineStyleInference):
-            criterion.watch(logging_outputs)
+            criterion.check_collapse(logging_outputs)
 
     def train_step(
         self, sample: Sample, model: Any, criterion: Any, optimizer: Any, *args: Any, **kwargs: Any
@@ -236,9 +237,7 @@ class ControlledTranslationTask(TranslationTask):
                 )
             return sample["annotations"][:, dials.names.index(name)].cpu().numpy()
 
-        if is_scoring and any(
-            setting.value == "neutral" for request in requests for setting in request.values()
-        ):
+        if is_scoring and any(dial.value == NEUTRAL for request in requests for dial in request.values()):
             raise InputError("length=neutral:F needs a translation, and --score-reference makes none")
         hypotheses = generate(search, sources, dials, requests, oracle)
         for source, outputs in zip(sources, hypotheses, strict=True):

@@ -1,1 +1,1 @@
-"""What makes `fairseq-train` fast. Each piece gives the result of the plain one that it replaces."""
+"""The plugin's parts of `fairseq-train`: criteria, datasets, optimisers and style inference."""

@@ -11,10 +11,10 @@ OFFSETS = 1 << 20
 
 
 class FastDropout(FairseqDropout):
-    """On a CPU, torch draws a mask number by number on one thread, which costs more than the layers do.
+    """On a CPU, reads the mask from a fixed pool of independent draws, at a random offset.
 
-    This reads the mask from a fixed pool of independent draws, at a random offset. Within a mask, units
-    are dropped independently, as usual. The offset comes from torch's generator, so a resume repeats it.
+    torch draws a mask number by number on one thread, which costs more than the layers do. Within a mask,
+    units are still dropped independently. The offset comes from torch's generator, so a resume repeats it.
     """
 
     def forward(self, x: Tensor, inplace: bool = False) -> Tensor:

@@ -1,4 +1,4 @@
-"""Choices that depend on the machine."""
+"""Whether a device is fast in bfloat16."""
 
 from functools import cache
 

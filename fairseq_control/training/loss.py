@@ -1,4 +1,4 @@
-"""The output layer and label-smoothed cross-entropy in one, a few rows of logits at a time."""
+"""The output layer fused with label-smoothed cross-entropy, computed on a few rows of logits at a time."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-# Logits in a chunk: on a CPU they should stay in cache, and on a GPU fill it with work.
+# The number of logits in a chunk: few enough for a CPU's cache, or enough to keep a GPU busy.
 CHUNK_LOGITS = {"cpu": 1 << 22, "cuda": 1 << 27}
 
 
@@ -46,7 +46,7 @@ def _chunk_rows(weight: Tensor) -> int:
 
 
 class _Chunked(torch.autograd.Function):
-    """`logsumexp - confidence·gold logit`. Gradients are taken on the way, while a chunk is at hand."""
+    """`logsumexp - confidence·gold logit`. `forward` takes the gradients too, so no logits are kept."""
 
     @staticmethod
     def forward(

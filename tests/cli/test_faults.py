@@ -15,12 +15,11 @@ from unittest import mock
 
 import pytest
 import torch
-from helpers import PLUGIN, ROOT, control, fairseq, read, run, train, write
+from helpers import PLUGIN, ROOT, Payload, control, fairseq, read, run, train, write
 
 from data_prep.common.files import new_folder
 from fairseq_control import InputError, Translator
 from fairseq_control.store.checkpoint import read_checkpoint
-from tests.tasks.test_errors import Payload
 
 PATIENCE = 300  # seconds, so that a process that stalls fails its test instead of hanging it
 MAIN = "from fairseq_control import cli; cli.main()"

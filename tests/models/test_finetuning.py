@@ -2,9 +2,8 @@
 
 import pytest
 import torch
-from helpers import PLUGIN, build, control, fairseq, generate, read, train, write
+from helpers import PLUGIN, build, control, fairseq, generate, read, register_share, train, write
 
-from data_prep import politeness
 from fairseq_control import InputError, Translator
 from fairseq_control.store.checkpoint import read_checkpoint
 
@@ -29,10 +28,9 @@ def test_fine_tuning_learns_a_dial_and_keeps_frozen_weights_bit_for_bit(
     assert changed == {"decoder.layers.1", "decoder.layers.2"}
 
     sources = read(toy_corpus / "test.en")
-    addressed = sum(source.startswith("You") for source in sources)
     for level in ("polite", "informal"):
         outputs = generate(toy_data, checkpoint, "--attr-weights", f"politeness={level}")
-        assert politeness.label("de", outputs, sources).count(level) > 0.85 * addressed
+        assert register_share(level, sources, outputs) > 0.85
 
 
 def test_no_backward_pass_runs_through_frozen_layers(toy_data, plain):

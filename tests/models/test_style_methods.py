@@ -3,9 +3,20 @@
 import numpy as np
 import pytest
 import torch
-from helpers import PLUGIN, TINY, TINY_LSTM, build, control, fairseq, generate, hypotheses, read, train
+from helpers import (
+    PLUGIN,
+    TINY,
+    TINY_LSTM,
+    build,
+    control,
+    fairseq,
+    generate,
+    hypotheses,
+    read,
+    train,
+    wordy_share,
+)
 
-from data_prep.toy import TIMES
 from fairseq_control import InputError, Translator
 from fairseq_control.controls.values import controls_from_values
 from fairseq_control.training.datasets.controlled import ControlledDataset
@@ -13,10 +24,6 @@ from fairseq_control.training.datasets.controlled import ControlledDataset
 ARCHS = {"tag_transformer_small": TINY, "tag_lstm": TINY_LSTM}
 METHODS = ["tag_src", "tag_src_block", "tag_src_tgt", "add"]
 REWRITES_ONLY = ["--train-subset", "transfer_train", "--attrs", "wording"]
-
-
-def wordy_share(lines):
-    return np.mean([any(long.lower() in line.lower() for _, long in TIMES.values()) for line in lines])
 
 
 def untrained(data, arch, method):
@@ -41,11 +48,11 @@ def untrained(data, arch, method):
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("arch", ARCHS)
 def test_only_a_source_tag_reaches_the_encoders_states(style_data, arch, method):
-    model, inputs, settings = untrained(style_data, arch, method)
+    model, inputs, variants = untrained(style_data, arch, method)
     words = inputs["src_tokens"].size(1)
-    states = [model.encoder(inputs["src_tokens"], None, x)["encoder_out"][0][-words:] for x in settings]
+    states = [model.encoder(inputs["src_tokens"], None, x)["encoder_out"][0][-words:] for x in variants]
     assert torch.equal(*states) == (method in ("tag_src_block", "add"))
-    first, second = (model(**inputs, controls=controls)[0] for controls in settings)
+    first, second = (model(**inputs, controls=controls)[0] for controls in variants)
     assert not torch.allclose(first, second, atol=1e-3)
 
 
@@ -69,10 +76,10 @@ def test_steps_padding_and_tags_change_nothing_in_the_output(style_data, arch, m
 
 @pytest.mark.parametrize("arch", ARCHS)
 def test_the_target_tag_reaches_the_decoder_by_itself(style_data, arch):
-    model, inputs, settings = untrained(style_data, arch, "tag_src_tgt")
-    encoded = model.encoder.encode(inputs["src_tokens"], settings[0])
+    model, inputs, variants = untrained(style_data, arch, "tag_src_tgt")
+    encoded = model.encoder.encode(inputs["src_tokens"], variants[0])
     previous = inputs["prev_output_tokens"]
-    first, second = (model.decoder(previous, model.encoder.steer(encoded, x))[0] for x in settings)
+    first, second = (model.decoder(previous, model.encoder.steer(encoded, x))[0] for x in variants)
     assert not torch.allclose(first[:, 0], second[:, 0], atol=1e-3)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import ROOT, TINY_LSTM, read, run, train, write
+from helpers import ROOT, TINY_LSTM, read, run, train, weights, write
 
 from fairseq_control.store.checkpoint import read_checkpoint
 from tests.data_prep.corpora.test_corpora import (
@@ -24,7 +24,6 @@ from tests.data_prep.corpora.test_corpora import (
     write_jesc,
     write_wmt17,
 )
-from tests.training.test_distributed import weights
 
 SHRINK = [
     *("--", "--encoder-layers", 1, "--decoder-layers", 2, "--encoder-embed-dim", 32),

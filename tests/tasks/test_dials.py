@@ -8,7 +8,7 @@ from unittest import mock
 import numpy as np
 import pytest
 import sacrebleu
-from helpers import PLUGIN, control, fairseq, generate, hypotheses, read, train, write
+from helpers import PLUGIN, control, fairseq, generate, hypotheses, read, register_share, train, write
 
 from data_prep import politeness
 from fairseq_control import InputError, Translator
@@ -85,10 +85,9 @@ def test_tags_learn_the_dials_too(toy_data, sources, tmp_path):
 def test_a_prefix_vector_learns_continuous_politeness(toy_data, sources, tmp_path):
     flags = ["--control-method", "prefix", "--attrs", "politeness", "--continuous-attrs", "politeness"]
     checkpoint = train(toy_data, tmp_path, *flags, updates=200)
-    addressed = sum(source.startswith("You") for source in sources)
     for request, level in [("polite", "polite"), ("1.5", "informal")]:
         outputs = generate(toy_data, checkpoint, "--attr-weights", f"politeness={request}")
-        assert politeness.label("de", outputs, sources).count(level) > 0.9 * addressed
+        assert register_share(level, sources, outputs) > 0.9
 
 
 def test_oracle_recovers_the_reference(toy_data, toy_checkpoint, toy_corpus, translator, sources):

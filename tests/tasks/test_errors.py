@@ -1,12 +1,11 @@
 """Mistakes at generation time get a message, and loading a model runs no code."""
 
 import json
-import os
 import shutil
 
 import pytest
 import torch
-from helpers import PLUGIN, ROOT, control, fairseq, generate, run, train, write
+from helpers import PLUGIN, ROOT, Payload, control, fairseq, generate, run, train, write
 
 from fairseq_control import InputError, Translator
 from fairseq_control.store.model_folder import StoredModel
@@ -100,14 +99,6 @@ def test_python_arguments_are_checked(toy_model):
             translator.translate(["a", "b"], **options)
     with pytest.raises(InputError, match="line 2 has 2000 subwords"):
         translator.translate(["a", "car " * 2000])
-
-
-class Payload:
-    def __init__(self, path):
-        self.path = str(path)
-
-    def __reduce__(self):
-        return os.mkdir, (self.path,)
 
 
 def test_a_pickle_with_code_never_runs(tmp_path):

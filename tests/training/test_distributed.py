@@ -7,25 +7,15 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 import torch
-from helpers import PLUGIN, ROOT, TINY, generate, read, run, train, write
+from helpers import PLUGIN, ROOT, SGD, TINY, generate, read, run, train, weights, write
 
 from fairseq_control.store.checkpoint import read_checkpoint
 
-# SGD, because Adam and Muon would hide a gradient of the wrong size.
-SGD = [
-    *("--optimizer", "sgd", "--lr", 0.1, "--lr-scheduler", "polynomial_decay", "--warmup-updates", 0),
-    *("--total-num-update", 50, "--precision", "float32", "--attr-mask-rate", 0.5),
-]
 MODEL = ["--arch", "additive_transformer_small", *TINY, "--criterion", "controlled_cross_entropy"]
 
 
-def weights(checkpoint):
-    """Without fairseq's `_float_tensor` buffers, which are never initialised."""
-    return {name: value for name, value in read_checkpoint(checkpoint)["model"].items() if "._" not in name}
-
-
 def test_two_workers_make_one_workers_updates(toy_data, tmp_path):
-    """Both resume one checkpoint, which the first worker has to send to the second."""
+    """Both runs resume one checkpoint, which each worker has to load."""
     train(toy_data, tmp_path / "one", *SGD, "--stop-time-hours", 1e-12, updates=4)
     shutil.copytree(tmp_path / "one", tmp_path / "two")
     script = 'source recipes/lib/stages.sh; workers=2 batch_tokens=1024; find_devices; run_training 1024 "$@"'

@@ -5,7 +5,22 @@ from unittest import mock
 import numpy as np
 import pytest
 import torch
-from helpers import PLUGIN, ROOT, STYLE_TAGS, TINY, TINY_LSTM, build, control, read, run, train, write
+from helpers import (
+    PLUGIN,
+    ROOT,
+    SGD,
+    STYLE_TAGS,
+    TINY,
+    TINY_LSTM,
+    build,
+    control,
+    read,
+    run,
+    train,
+    weights,
+    wordy_share,
+    write,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,8 +32,6 @@ from fairseq_control.training.criterions.cross_entropy import ControlledCrossEnt
 from fairseq_control.training.datasets.controlled import ControlledDataset
 from fairseq_control.training.styles.probing import style_controls, style_evidence
 from fairseq_control.training.styles.rule import Evidence
-from tests.models.test_style_methods import wordy_share
-from tests.training.test_distributed import SGD, weights
 
 OSI, OTI = ["--criterion", "online_style_inference"], ["--criterion", "online_target_inference"]
 WORKED = [[1, 2, 2, 1], [0, -2, -2, 0], [4, 0, 0, 0], [0.1, -0.1, 0.1, -0.1]]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from fairseq_control.controls.dials import Dials
-from fairseq_control.controls.encoding import controlled_layers, slots_of, vector_counts, weight_table
+from fairseq_control.controls.encoding import Slots, controlled_layers, vector_counts, weight_table
 from fairseq_control.models.methods.base import ControlMethod
 
 
@@ -15,12 +15,10 @@ class WeightedVectors(ControlMethod):
     """Sums `w·V` over the attributes, for each of `count` independent sets of vectors."""
 
     def __init__(self, args: Namespace, dials: Dials, count: int) -> None:
-        super().__init__()
-        self.dials = dials
+        super().__init__(args, dials)
         self.form = args.vector_form
         # Under Adam, storing V / s makes V learn s times as fast as the rest.
         self.scale = args.vector_lr_scale
-        self.slots = slots_of(dials)
         self.vectors = nn.ParameterDict(
             {
                 attribute.key: torch.zeros(own, count, args.encoder_embed_dim)
@@ -31,12 +29,15 @@ class WeightedVectors(ControlMethod):
     def forward(self, controls: Tensor) -> Tensor:
         weights = torch.from_numpy(weight_table(self.dials, self.form, controls.cpu().numpy()))
         vectors = torch.cat([self.vectors[attribute.key] for attribute in self.dials.attributes])
-        # Not a matrix product, which autocast would round: a dial needs fine steps.
+        # Autocast would round a matrix multiplication, and so lose small changes of a dial.
         return (self.scale * weights.to(vectors)[:, :, None, None] * vectors).sum(1)  # [batch, count, dim]
 
 
 class AddedVectors(WeightedVectors):
     """Add, and Add2 with `--control-layers 2`: the last decoder layers see shifted encoder states."""
+
+    name = "add"
+    is_additive = True
 
     def __init__(self, args: Namespace, dials: Dials) -> None:
         layers = controlled_layers(args.decoder_layers, args.control_layers)
@@ -49,10 +50,13 @@ class AddedVectors(WeightedVectors):
 
 
 class PrefixVector(WeightedVectors):
-    """The paper's ablation: the sum is one more source embedding."""
+    """The paper's ablation: the sum becomes an embedding before the source."""
+
+    name = "prefix"
 
     def __init__(self, args: Namespace, dials: Dials) -> None:
         super().__init__(args, dials, 1)
+        self.slots = Slots(source=1)
         # The encoder multiplies embeddings by √dim, and this keeps V at the size that it has when added.
         self.scale /= math.sqrt(args.encoder_embed_dim)
 

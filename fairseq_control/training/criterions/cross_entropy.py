@@ -1,4 +1,4 @@
-"""`controlled_cross_entropy`: fairseq's label-smoothed loss, on packed batches and without all the logits."""
+"""`controlled_cross_entropy`: fairseq's label-smoothed loss, on packed batches and in chunks."""
 
 from dataclasses import dataclass, field
 from typing import Any

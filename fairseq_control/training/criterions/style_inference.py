@@ -15,9 +15,9 @@ from fairseq_control.training.criterions.cross_entropy import ControlledCrossEnt
 from fairseq_control.training.criterions.synthetic import SyntheticSupervision, total
 from fairseq_control.training.styles.probing import style_evidence
 
-LABEL = "label_"  # begins the log's name for the share of a label
-# Labels have collapsed if, among this many, one class has this share or a style has next to none.
-WINDOW, MOST, LEAST = 5000, 0.98, 0.001
+LABEL = "label_"  # the prefix of the log's key for each label's share
+# The labels have collapsed if, among WINDOW of them, one class reaches MAX_SHARE or a style misses MIN_SHARE.
+WINDOW, MAX_SHARE, MIN_SHARE = 5000, 0.98, 0.001
 
 
 @dataclass
@@ -37,7 +37,7 @@ class OnlineStyleInference(SyntheticSupervision):
     ) -> tuple[Tensor, int, dict[str, Any]]:
         if not model.training:
             return super().forward(model, sample, reduce)
-        rows, sources, targets = self.open_pairs(sample)
+        rows, sources, targets = self.unlabelled_pairs(sample)
         controls = sample["net_input"]["controls"].clone()
         styles, magnitude, tokens = np.empty(0), 0.0, 0
         if len(rows):
@@ -61,14 +61,14 @@ class OnlineStyleInference(SyntheticSupervision):
             for name, count in labels.items():
                 metrics.log_scalar(LABEL + name, count / labels.total(), labels.total(), round=3)
 
-    def watch(self, logging_outputs: list[dict[str, Any]]) -> None:
-        """Given the logs of all workers, so that all stop together."""
+    def check_collapse(self, logging_outputs: list[dict[str, Any]]) -> None:
+        """Stop training if the labels have collapsed. Each worker sees all logs, so all stop together."""
         self.recent.update(_labels(logging_outputs))
         if self.recent.total() < WINDOW:
             return
         shares = {name: count / self.recent.total() for name, count in self.recent.items()}
         self.recent.clear()
-        if max(shares.values()) >= MOST or min(shares[name] for name in self.style.levels) < LEAST:
+        if max(shares.values()) >= MAX_SHARE or min(shares[name] for name in self.style.levels) < MIN_SHARE:
             found = ", ".join(f"{name} {share:.1%}" for name, share in shares.items())
             raise InputError(
                 f"the inferred styles have collapsed: {found}. Train the multi-task model for longer, "

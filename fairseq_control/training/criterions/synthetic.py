@@ -1,4 +1,4 @@
-"""What both kinds of synthetic supervision need."""
+"""The base class of online style inference and online target inference."""
 
 from typing import Any
 
@@ -24,17 +24,17 @@ class SyntheticSupervision(ControlledCrossEntropy):
         self.style = dials.style
         self.column = dials.attributes.index(dials.style)
 
-    def open_pairs(self, sample: dict[str, Any]) -> tuple[np.ndarray, list[Tensor], list[Tensor]]:
+    def unlabelled_pairs(self, sample: dict[str, Any]) -> tuple[np.ndarray, list[Tensor], list[Tensor]]:
         """The rows whose style is neither known nor masked, with their sources and targets."""
         dataset, ids = self.task.dataset(self.task.cfg.train_subset), sample["id"].cpu().numpy()
-        is_open = np.isnan(dataset.values(ids)[:, self.column]) & ~dataset.masked[ids, self.column]
-        rows = np.flatnonzero(is_open & (dataset.dataset.tgt_sizes[ids] > 1))
+        is_unlabelled = np.isnan(dataset.values(ids)[:, self.column]) & ~dataset.masked[ids, self.column]
+        rows = np.flatnonzero(is_unlabelled & (dataset.dataset.tgt_sizes[ids] > 1))
         pairs = [dataset[index] for index in ids[rows]]
         return rows, [pair["source"] for pair in pairs], [pair["target"] for pair in pairs]
 
     @staticmethod
     def unwrapped(model: Any) -> ControlledModel:
-        """Without the wrapper of distributed training, which expects a backward pass for each forward one."""
+        """The model inside the distributed wrapper, which expects a backward pass for each forward pass."""
         return next(module for module in model.modules() if isinstance(module, ControlledModel))
 
 

@@ -38,9 +38,9 @@ class OnlineTargetInference(SyntheticSupervision):
     ) -> tuple[Tensor, int, dict[str, Any]]:
         if not model.training:
             return super().forward(model, sample, reduce)
-        # One forward pass through the wrapper of distributed training is all that it allows, and needs.
+        # The distributed wrapper allows one forward pass for each update, so the extra one bypasses it.
         plain = self.unwrapped(model)
-        _, sources, targets = self.open_pairs(sample)
+        _, sources, targets = self.unlabelled_pairs(sample)
         extra, extra_log = 0.0, {"nll_loss": 0.0, "ntokens": 0}
         if sources:
             styles = torch.where(torch.rand(len(sources)) < 0.5, FIRST, SECOND).double().numpy()
@@ -53,6 +53,7 @@ class OnlineTargetInference(SyntheticSupervision):
         return (1 - self.weight) * loss + self.weight * extra, sample_size, log
 
     def _as_sources(self, targets: list[Tensor], limit: int) -> list[Tensor]:
+        """The references in the source side's subwords, as the input for rewriting them."""
         vocabulary = self.task.vocabulary
         sentences = [target[:-1].tolist() for target in targets]
         if not vocabulary.joint:

@@ -1,4 +1,4 @@
-"""A batch from bare sentences, in the form that a model works on fastest."""
+"""Building a batch from token sequences: packed if the model supports that, or else padded."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from fairseq_control.training.datasets.packed import packed_batch
 
 
 def batch_for(model: ControlledModel, sources: Sequence[Tensor], targets: Sequence[Tensor]) -> dict[str, Any]:
-    """The sentences stay in their order. The controls are left to the caller."""
+    """A batch on the model's device, with the sentences in their order. The caller adds the controls."""
     if model.takes_layouts:
         batch = packed_batch(sources, targets, model.slots)
     else:

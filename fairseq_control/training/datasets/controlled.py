@@ -37,12 +37,13 @@ class ControlledDataset(BaseWrapperDataset):
 
     @property
     def can_reuse_epoch_itr_across_epochs(self) -> bool:
-        """Reused loader processes would keep the first epoch's masks."""
+        """False in training, where reused loader processes would keep the first epoch's masks."""
         return not self.training
 
     def set_epoch(self, epoch: int) -> None:
-        """Masks depend on the seed and the epoch alone, so a resume or another worker draws the same.
+        """Draw the epoch's masks.
 
+        They depend on the seed and the epoch alone, so a resumed run or another worker draws the same.
         Validation keeps one mask, so that its losses can be compared.
         """
         super().set_epoch(epoch)
@@ -56,6 +57,7 @@ class ControlledDataset(BaseWrapperDataset):
                 self.masked[self.dataset.translations :] = False
 
     def epoch_ids(self) -> np.ndarray:
+        """The pairs that this epoch trains on. A rewrite may come several times, or not at all."""
         if isinstance(self.dataset, MultiTaskPairs):
             return self.dataset.draw(np.random.default_rng([self.seed, self.epoch, 2]))
         return np.arange(len(self))

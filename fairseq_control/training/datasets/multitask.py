@@ -5,10 +5,10 @@ from fairseq.data import ConcatDataset, LanguagePairDataset
 
 
 class MultiTaskPairs(LanguagePairDataset):
-    """The rewrites come after the translations. With `copies` they come again, each from its own target.
+    """The translations, then the rewrites, and with `copies` each rewrite's target paired with itself.
 
-    In pairs that always change the style, the source gives the target's style away, and the model
-    need not heed the request. Copies leave it no choice.
+    If every pair changes the style, the model can tell the target's style from the source and ignore the
+    request. With copies, it has to read the request.
     """
 
     def __init__(

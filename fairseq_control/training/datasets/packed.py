@@ -111,7 +111,7 @@ def _side(
     shape: tuple[int, int],
     before_slots: int = 0,
 ) -> dict[str, Tensor]:
-    """One side of a batch. Filler tokens at the end, and empty places in the rows, point to -1."""
+    """The tokens and indices of one side of a batch. Filler tokens and empty places have the index -1."""
     lengths = lengths + slots
     count = lengths.sum()
     sentences = np.repeat(np.arange(len(lengths)), lengths)

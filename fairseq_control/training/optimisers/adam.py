@@ -49,7 +49,7 @@ class FusedAdam(Adam):
 
 
 def fuse_adam(optimizer: FairseqOptimizer) -> None:
-    """The name `adam` cannot be registered twice, so swap the implementation inside fairseq's wrapper."""
+    """Put `FusedAdam` inside fairseq's wrapper, since the name `adam` cannot be registered twice."""
     inner = getattr(optimizer, "fp32_optimizer", optimizer)
     if isinstance(inner, FairseqAdam) and type(inner.optimizer) is Adam:
         fused = FusedAdam(inner.optimizer.param_groups)

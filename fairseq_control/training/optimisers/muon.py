@@ -23,7 +23,10 @@ QUINTIC, ITERATIONS = (3.4445, -4.7750, 2.0315), 5
 
 
 def mark_hidden_matrices(model: nn.Module) -> None:
-    """An optimiser is given bare tensors. `param_group` is the label that fairseq keeps under --fp16."""
+    """Label the matrices that Muon orthogonalises, since an optimiser is not told the tensors' names.
+
+    The label goes in `param_group`, which fairseq preserves when it copies weights under --fp16.
+    """
     for name, module in model.named_modules():
         if isinstance(module, nn.Linear | nn.LSTM | nn.LSTMCell) and not re.search(EMBEDDINGS, name):
             for weight in module.parameters():

@@ -14,7 +14,7 @@ from data_prep.common.errors import InputError
 @dataclass
 class CheckpointPlateauConfig(FairseqDataclass):
     lr_shrink: float = field(default=0.7, metadata={"help": "the factor of each reduction"})
-    lr_patience: int = field(default=4, metadata={"help": "checkpoints without a new best before one"})
+    lr_patience: int = field(default=4, metadata={"help": "checkpoints without a new best to wait for"})
     lr: List[float] = II("optimization.lr")  # noqa: UP006, RUF009
     save_interval_updates: int = II("checkpoint.save_interval_updates")
 
@@ -38,7 +38,7 @@ class CheckpointPlateau(FairseqLRScheduler):
         return self.lr
 
     def step_update(self, num_updates: int) -> float:
-        # A scheduler hears of validation only when an epoch ends, but fairseq keeps the best score here.
+        # A scheduler gets the validation loss only when an epoch ends, so read fairseq's best score instead.
         best = getattr(checkpoint_utils.save_checkpoint, "best", None)
         if best is not None and best != self.best:
             self.best, self.since = best, num_updates

@@ -1,4 +1,4 @@
-"""Asking a model about sentences, in the middle of training too, without changing anything."""
+"""Scoring and rewriting sentences under each style, without gradients, so that training can do it too."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,10 +22,10 @@ def style_evidence(model: ControlledModel, sources: Sequence[Tensor], targets: S
     """Scores each target under both styles. Sentences end in EOS, and no target is empty."""
     batch = batch_for(model, sources, targets)
     gold = batch["target"]
-    settings = [style_controls(model, np.full(len(sources), style)) for style in (FIRST, SECOND)]
+    variants = [style_controls(model, np.full(len(sources), style)) for style in (FIRST, SECOND)]
     log_probs = []
     with _probing(model):
-        for output in model.outputs(settings, **batch["net_input"]):
+        for output in model.outputs(variants, **batch["net_input"]):
             if model.takes_layouts:
                 log_probs.append(linear_log_probs(output[0], output[1], gold))
             else:
@@ -37,7 +37,7 @@ def style_evidence(model: ControlledModel, sources: Sequence[Tensor], targets: S
 def rewritten(model: ControlledModel, sources: Sequence[Tensor], styles: np.ndarray) -> list[list[int]]:
     """Each sentence in the given style, by greedy search, without EOS."""
     backend, controls = TorchBackend(model), style_controls(model, styles).cpu().numpy()
-    limit = min(backend.max_target, 2 * max(map(len, sources)))  # a runaway would hold up the update
+    limit = min(backend.max_target, 2 * max(map(len, sources)))  # an endless output would stall training
     with _probing(model):
         batch = backend.open([source[:-1].tolist() for source in sources])
         found = batch.search(controls, SearchOptions(beam=1), Stops.at(np.full(len(sources), limit)))
@@ -45,7 +45,7 @@ def rewritten(model: ControlledModel, sources: Sequence[Tensor], styles: np.ndar
 
 
 def style_controls(model: ControlledModel, styles: np.ndarray) -> Tensor:
-    """All other attributes are neutral, as they are in the rewrites that taught the styles."""
+    """Controls that ask for `styles`. All other attributes are neutral, as in the training rewrites."""
     is_style = [attribute.is_style for attribute in model.dials.attributes]
     controls = controls_from_values(np.where(is_style, styles[:, None], np.nan))
     return torch.from_numpy(controls).to(next(model.parameters()).device)

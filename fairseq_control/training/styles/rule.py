@@ -1,4 +1,4 @@
-"""From the cross-entropy difference of a translation's tokens to its style."""
+"""The rule that labels a translation's style from the cross-entropy differences of its tokens."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,24 +7,24 @@ import numpy as np
 
 from data_prep.prepare.styles import three_way
 
-# The guards in the authors' code: how many tokens must lean to the style.
+# The sign guards of the authors' code: the share of tokens that must favour the first or the second style.
 FIRST_SHARE, SECOND_SHARE = 0.6, 0.8
 
 
 class Evidence(NamedTuple):
-    """By sentence, what the rule needs of `d = log P(token | second style) - log P(token | first)`."""
+    """For each sentence, statistics of `d = log P(token | second style) - log P(token | first style)`."""
 
-    tokens: np.ndarray
-    total: np.ndarray
-    magnitude: np.ndarray
-    opening: np.ndarray
+    tokens: np.ndarray  # how many there are
+    total: np.ndarray  # the sum of d
+    magnitude: np.ndarray  # the sum of |d|
+    opening: np.ndarray  # the first token's d
     lowest: np.ndarray
-    positives: np.ndarray
+    positives: np.ndarray  # how many tokens have d > 0
     negatives: np.ndarray
 
     @classmethod
     def of(cls, differences: np.ndarray, lengths: np.ndarray) -> "Evidence":
-        """`differences` lie end to end, and each sentence has at least one."""
+        """`differences` holds the d of all sentences in a row. Each sentence has at least one token."""
         d, starts = differences.astype(np.float64), np.cumsum(lengths) - lengths
         total, magnitude, positives, negatives = np.add.reduceat([d, abs(d), d > 0, d < 0], starts, axis=1)
         return cls(lengths, total, magnitude, d[starts], np.minimum.reduceat(d, starts), positives, negatives)
@@ -39,6 +39,7 @@ class Evidence(NamedTuple):
         return float(self.magnitude.sum() / self.tokens.sum())
 
     def styles(self, sign_guards: bool) -> np.ndarray:
+        """Each sentence's style value, or NaN where the evidence is too weak."""
         tau = self.threshold
         if not sign_guards:
             mean = self.total / self.tokens
