@@ -1,9 +1,8 @@
 """Measuring attributes on sentence pairs. `prepare`, `annotate` and oracle requests all come here."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,14 +10,14 @@ import numpy as np
 
 from data_prep import politeness
 from data_prep.annotate.functions import Function, applied, installed
-from data_prep.annotate.labels import Label, as_label, known_values
+from data_prep.annotate.labels import known_values
 from data_prep.annotate.length import character_ratios, length_ratios
-from data_prep.common.attribute import BUILT_IN, Attribute
+from data_prep.common.attribute import Attribute
 from data_prep.common.errors import InputError
 from data_prep.common.files import read_versioned
 from data_prep.common.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, Manifest
 from data_prep.common.subwords import Vocabulary
-from data_prep.common.text import Pair, chunked, read_lines, read_pairs
+from data_prep.common.text import Pair
 from data_prep.languages.words import split_words
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ def politeness_values(lang: str, rules: str, pairs: Sequence[Pair]) -> np.ndarra
 
 
 def word_pairs(source_lang: str, target_lang: str, pairs: Sequence[Pair]) -> list[Pair]:
-    """The pairs as the aligner needs them: with spaces between words."""
+    """The pairs with spaces between their words, as the aligner needs them."""
     sources = split_words(source_lang, [source for source, _ in pairs])
     targets = split_words(target_lang, [target for _, target in pairs])
     return list(zip(sources, targets, strict=True))
@@ -117,39 +116,3 @@ class Annotator:
         from data_prep.alignment import Aligner  # numba is slow to import
 
         return Aligner.load(self.folder)
-
-
-def annotate_file(
-    name: str,
-    file: Path | None,
-    source: Path | None,
-    lang: str | None,
-    rules: str,
-    folder: Path | None,
-    functions: Mapping[str, Function],
-) -> Iterator[str]:
-    """One value for each line of `file`, as text."""
-    pairs = read_pairs(source, file) if source else (("", line) for line in read_lines(file))
-    if function := functions.get(name) or (None if name in BUILT_IN else installed(name)):
-        yield from map(_text, map(as_label, applied(name, function, pairs)))
-    elif name not in BUILT_IN:
-        raise InputError(
-            f"unknown attribute {name!r}; choose from {', '.join(BUILT_IN)}, or give --annotator"
-        )
-    elif name == "politeness":
-        if lang is None:
-            raise InputError(f"politeness needs --lang: one of {', '.join(politeness.languages())}")
-        politeness.check(lang, rules)
-        for chunk in chunked(pairs, CHUNK_LINES):
-            sources, targets = zip(*chunk, strict=True)
-            yield from politeness.label(lang, targets, sources, rules=rules)
-    elif source is None or (folder is None and name != "characters"):
-        raise InputError(f"{name} needs --source" + " and --data" * (name != "characters"))
-    else:
-        measure = partial(Annotator.of(folder).values, name) if folder else character_ratios
-        for chunk in chunked(pairs, CHUNK_LINES):
-            yield from map(_text, measure(chunk))
-
-
-def _text(value: Label) -> str:
-    return value if isinstance(value, str) else "" if math.isnan(value) else f"{value:.6g}"

@@ -17,7 +17,7 @@ Function = Callable[[str, str], Any]
 
 
 def load_functions(arguments: Iterable[str]) -> dict[str, Function]:
-    """From `NAME=MODULE:FUNCTION`, or the `NAME` of an entry point."""
+    """Import the annotators, each given as `NAME=MODULE:FUNCTION` or as the `NAME` of an entry point."""
     functions = {}
     for argument in arguments:
         name, _, path = map(str.strip, argument.partition("="))

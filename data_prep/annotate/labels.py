@@ -21,7 +21,7 @@ Label = str | float  # NaN is unknown
 
 
 def as_label(value: Any) -> Label:
-    """Letter case and surrounding space make no difference."""
+    """A number, NaN for a blank, or else the label in lower case and without surrounding space."""
     text = "" if value is None else " ".join(unicodedata.normalize("NFC", str(value)).lower().split())
     with suppress(ValueError):
         if "_" not in text:  # Python would read 2019_1 as a number
@@ -30,7 +30,7 @@ def as_label(value: Any) -> Label:
 
 
 def read_labels(path: Path, lines: int, source: Path) -> list[str]:
-    """One for each of the `lines` of `source`."""
+    """Read a label file, which must have one label for each of the `lines` of `source`."""
     labels = list(read_lines(path))
     if len(labels) < lines or any(map(str.strip, labels[lines:])):
         raise InputError(f"{path} has {len(labels)} lines but {source} has {lines}; it needs one for each")
@@ -38,14 +38,14 @@ def read_labels(path: Path, lines: int, source: Path) -> list[str]:
 
 
 def known_values(labels: Iterable[Any], levels: Mapping[str, float]) -> np.ndarray:
-    """For an attribute that has been trained. A label that it never saw is unknown."""
+    """The values of labels for a trained attribute. A label that training never saw gives NaN."""
     found = map(as_label, labels)
     values = (levels.get(x, math.nan) if isinstance(x, str) else math.nan if levels else x for x in found)
     return np.fromiter(values, np.float32)
 
 
 class LabelReader:
-    """Numbers one attribute's labels as they come. Training text is read first, and settles the levels."""
+    """Turns one attribute's labels into values. The training text is read first, and fixes the levels."""
 
     def __init__(self, name: str, levels: Mapping[str, float]) -> None:
         self.name, self.levels = name, dict(levels)
@@ -58,7 +58,7 @@ class LabelReader:
         return reader
 
     def read(self, labels: Iterable[Any], origin: str) -> np.ndarray:
-        """`origin` goes before a line number in errors."""
+        """A value for each label. Errors name `origin` and the line."""
         values = []
         for number, label in enumerate(labels, start=1):
             try:
@@ -85,7 +85,7 @@ class LabelReader:
         return self.levels[label]
 
     def settle(self, training: Iterable[np.ndarray]) -> None:
-        """Renumbers the levels by name, in these values too, so that the order of lines does not matter."""
+        """Fix the levels, and renumber them and `training` by name so that line order does not matter."""
         if self.levels and not self.is_settled:
             by_name = {level: rank + 1.0 for rank, level in enumerate(sorted(self.levels))}
             table = np.array([math.nan, *map(by_name.get, self.levels)])

@@ -10,7 +10,7 @@ from data_prep.common.text import Pair
 
 
 def length_ratios(sources: Sequence[Sized], targets: Sequence[Sized]) -> np.ndarray:
-    """Target subwords for each source subword; or the same in characters."""
+    """Each target's length divided by its source's, or NaN if either is empty."""
     pairs = zip(map(len, sources), map(len, targets), strict=True)
     return np.array([m / n if n and m else math.nan for n, m in pairs], np.float32)
 

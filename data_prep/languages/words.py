@@ -10,6 +10,12 @@ from data_prep.languages import language
 _CHARACTER = re.compile(r"[\dA-Za-zÀ-ɏ]+|\S[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]*")
 
 
+def require_splitter(lang: str) -> None:
+    """Raise InputError if splitting this language into words needs a package that is not installed."""
+    if language(lang).word_splitter == "sudachi":
+        japanese.require_sudachi()
+
+
 def split_words(lang: str, lines: Sequence[str]) -> list[str]:
     """The lines with ASCII spaces between their words, as the word aligner reads them."""
     record = language(lang)

@@ -1,22 +1,21 @@
 """Politeness annotators: how a line addresses its reader.
 
-A language is a module here, named by its two-letter code, with `LEVELS` and `RULES`. `RULES` names its rule
-sets, each a function from a target line and its source to a level.
+A language's record names its annotator: a module that defines `LEVELS` and `RULES`. `LEVELS` gives each
+level's weight. `RULES` names the rule sets, each a function from a target line and its source to a level.
 """
 
-import pkgutil
 from collections.abc import Sequence
-from functools import cache
 from importlib import import_module
 from types import ModuleType
 
 from data_prep.common.errors import InputError
-from data_prep.languages import japanese_tokens as japanese
+from data_prep.languages import known_languages, language
+from data_prep.languages.words import require_splitter
 
 
-@cache
 def languages() -> tuple[str, ...]:
-    return tuple(sorted(module.name for module in pkgutil.iter_modules(__path__) if len(module.name) == 2))
+    """The codes of the languages that have an annotator. To test a user's code, ask its record instead."""
+    return tuple(record.code for record in known_languages() if record.politeness_annotator)
 
 
 def levels(lang: str) -> dict[str, float]:
@@ -29,13 +28,12 @@ def rule_sets(lang: str) -> tuple[str, ...]:
 
 
 def check(lang: str, rules: str = "default") -> None:
-    """Raise what `label` would for these settings, without loading a tokenizer."""
+    """Raise InputError if `label` cannot run with these settings. This loads no tokenizer."""
     if rules not in rule_sets(lang):
         raise InputError(
             f"no politeness rule set {rules!r} for {lang!r}; choose from: {', '.join(rule_sets(lang))}"
         )
-    if lang == "ja":
-        japanese.require_sudachi()
+    require_splitter(lang)
 
 
 def label(
@@ -51,6 +49,6 @@ def label(
 
 
 def _annotator(lang: str) -> ModuleType:
-    if lang not in languages():
+    if not (module := language(lang).politeness_annotator):
         raise InputError(f"no politeness annotator for {lang!r}; choose from: {', '.join(languages())}")
-    return import_module(f"{__name__}.{lang}")
+    return import_module(module)

@@ -70,7 +70,7 @@ class Source:
 
 
 def _may_command(words: list[str]) -> bool:
-    """English imperatives have no ending, so rule out what else can open a clause."""
+    """Whether a clause may be an imperative. These have no ending, so other openings are ruled out."""
     words = words[2:] if words[:2] == ["at", "least"] else words
     first, second, *_ = *(word for word in words if word not in WORDS["filler"]), "", ""
     if first in ("don", "do", "have", "be", "let"):

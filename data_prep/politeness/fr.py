@@ -1,8 +1,10 @@
-"""French: tu is informal, vous is polite. So is a plural vous, since a dial can only choose the form."""
+"""French: tu is informal, vous is polite. A plural vous is polite too: a dial only chooses the form."""
 
 import re
 import unicodedata
 
+from data_prep.languages.known.fr import TU_PRONOUNS, VOUS_PRONOUNS
+from data_prep.languages.record import any_word
 from data_prep.politeness.english import Source
 
 LEVELS = {"unknown": 0.5, "polite": 1.0, "informal": 1.5}
@@ -10,14 +12,16 @@ LEVELS = {"unknown": 0.5, "polite": 1.0, "informal": 1.5}
 _SPELLING = str.maketrans("’ʼ‘‐‑", "'''--")
 # Tags, and names such as Lopez: inside a sentence, or before their verb.
 _NOT_WORDS = re.compile(r"</?\w+>|(?:(?<=\w[ '-])|(?<=\bM\. ))[A-Z]\w+ez\b|\b[A-Z]\w+ez(?= (?:a|est) )")
-# Address in looks only: nouns, the participle of taire, and "a-t'il" for "a-t-il".
-_TRAPS = re.compile(
+# Words that only look like address: nouns, the participle of taire, and "a-t'il" for "a-t-il".
+_LOOKALIKES = re.compile(
     r"(?:^|(?<=\w[ '])(?<!\bvous )(?<!\bet ))rendez-vous(?! compte)|garde-à-vous|cessez-le-feu|laissez-passer"
     r"|\b(?:un|du|au|[mts]on|[nv]otre|quel|même|bon|demi|(?<!-)[lc]e)[ -]ton\b|\bton(?= ?[.,!?]|$)"
     r"|\b(?:s'est|s'était|s'être|me suis|a|ai|ont|avait) tu\b|\bt'(?=(?:ils?|elles?|on)\b)"
 )
-_TU = re.compile(r"\bt'\w|\b(?:tu|te|toi|ton|ta|tes|tien|stp|la tienne|(?:les|des|aux) tien(?:ne)?s)\b")
-_VOUS = re.compile(r"\b(?:vous|votre|vos|vôtres?|svp)\b")
+_TU = re.compile(
+    any_word(TU_PRONOUNS) + r"|\bt'\w|\b(?:ton|ta|tien|stp|la tienne|(?:les|des|aux) tien(?:ne)?s)\b"
+)
+_VOUS = re.compile(any_word(VOUS_PRONOUNS) + r"|\b(?:vôtres?|svp)\b")
 _VOUS_VERB = re.compile(r"\b(?!(?:nez|chez|assez|rez|fez|suez|merguez)\b)\w+ez\b")
 
 _CLAUSE = re.compile(r'(, )?([^.!?…,;:"“”«»()–—]+)(\??)')
@@ -64,9 +68,9 @@ def _imperative(clause: str, follows: bool, asks: bool, english: Source) -> str 
 
 
 def label(target: str, source: str) -> str:
-    """Pronouns decide, or else verbs. The majority wins."""
+    """The register of most of the pronouns, or of most of the verbs if the line has no pronoun."""
     text = " ".join(unicodedata.normalize("NFC", target).translate(_SPELLING).split())
-    text = _TRAPS.sub("_", _NOT_WORDS.sub(" ", text).strip().lower())
+    text = _LOOKALIKES.sub("_", _NOT_WORDS.sub(" ", text).strip().lower())
     informal, polite = len(_TU.findall(text)), len(_VOUS.findall(text))
     if not informal and not polite:
         if _VOUS_VERB.search(text):

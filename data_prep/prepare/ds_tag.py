@@ -25,7 +25,7 @@ def check_installed() -> None:
 
 def ds_tags(rewrites: TokenWriter, styles: np.ndarray, splits: Sequence[TokenWriter]) -> list[np.ndarray]:
     """A style value for each sentence of each split. The first split sets the threshold."""
-    with ProcessPoolExecutor(2, initializer=_silence) as pool:
+    with ProcessPoolExecutor(2, initializer=_start_silent_worker) as pool:
         jobs = [pool.submit(_entropies, rewrites, styles == style, splits) for style in (FIRST, SECOND)]
         differences = [second - first for first, second in zip(*(job.result() for job in jobs), strict=True)]
     threshold = np.abs(differences[0]).mean()
@@ -33,7 +33,7 @@ def ds_tags(rewrites: TokenWriter, styles: np.ndarray, splits: Sequence[TokenWri
 
 
 def _entropies(rewrites: TokenWriter, chosen: np.ndarray, splits: Sequence[TokenWriter]) -> list[np.ndarray]:
-    """Each sentence's cross-entropy for a subword, under a Kneser-Ney model of the chosen rewrites."""
+    """Each sentence's cross-entropy per subword, under a Kneser-Ney model of the chosen rewrites."""
     import varikn
 
     with tempfile.TemporaryDirectory(dir=rewrites.tokens_path.parent) as scratch:
@@ -62,7 +62,7 @@ def _tokens(text: TokenWriter) -> Iterator[list[str]]:
     return (["<s>", *map(str, sentence[:-1].tolist()), "</s>"] for sentence in text.sentences())
 
 
-def _silence() -> None:
-    """varikn writes pages of progress to standard error."""
+def _start_silent_worker() -> None:
+    """Discard the worker's standard error, to which varikn writes pages of progress."""
     tie_to_parent()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

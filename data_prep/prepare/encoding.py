@@ -33,6 +33,8 @@ class Encoded(NamedTuple):
 
 @dataclass(frozen=True)
 class Encoder:
+    """Turns a chunk of pairs into subwords, drops the unusable ones and annotates the rest."""
+
     settings: PrepareSettings
     vocabulary: Vocabulary
     attributes: Sequence[str]
@@ -40,8 +42,8 @@ class Encoder:
     def __call__(self, pairs: list[Pair], filtered: bool, annotated: bool = True) -> Encoded:
         sources = self.vocabulary.source.encode([source for source, _ in pairs])
         targets = self.vocabulary.target.encode([target for _, target in pairs])
-        faults = list(map(self._fault, sources, targets)) if filtered else [None] * len(pairs)
-        dropped, keep = Counter(filter(None, faults)), [not fault for fault in faults]
+        reasons = list(map(self._drop_reason, sources, targets)) if filtered else [None] * len(pairs)
+        dropped, keep = Counter(filter(None, reasons)), [not reason for reason in reasons]
         pairs = list(compress(pairs, keep))
         sources, targets = list(compress(sources, keep)), list(compress(targets, keep))
         attributes = self.attributes if annotated else ()
@@ -54,7 +56,7 @@ class Encoder:
         words = word_pairs(source_lang, target_lang, pairs) if "monotonicity" in attributes else []
         return Encoded(words, Sentences.of(sources), Sentences.of(targets), values, dropped, np.array(keep))
 
-    def _fault(self, source: Sequence[int], target: Sequence[int]) -> str | None:
+    def _drop_reason(self, source: Sequence[int], target: Sequence[int]) -> str | None:
         shorter, longer = sorted((len(source), len(target)))
         if not shorter:
             return "an empty side"
@@ -81,7 +83,7 @@ class EncoderPool(ProcessPoolExecutor):
             ) from error
 
     def encode(self, pairs: Iterable[Pair], filtered: bool, annotated: bool) -> Iterator[Encoded]:
-        """Results in order. Unlike `map`, this reads only a few chunks ahead."""
+        """Yield the encoded chunks in order. Unlike `map`, this reads only a few chunks ahead."""
         pending: deque[Future[Encoded]] = deque()
         for chunk in chunked(pairs, CHUNK_LINES):
             pending.append(self.submit(_encode, chunk, filtered, annotated))
@@ -100,6 +102,7 @@ def _start_worker(encoder: Encoder) -> None:
 
 
 def tie_to_parent() -> None:
+    """Make this worker process leave signals to its parent, and end when the parent does."""
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a pool would catch the parent's SystemExit
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()

@@ -12,12 +12,16 @@ from data_prep.annotate.labels import LabelReader, read_labels
 from data_prep.common.attribute import BUILT_IN, OPTIONS, checked_name
 from data_prep.common.errors import InputError
 from data_prep.common.text import corpus_file, find_corpus_file, read_pairs
+from data_prep.languages import language
 from data_prep.prepare.parallel import Corpus, Part, progress
 from data_prep.prepare.settings import PrepareSettings
 
 
 class OwnValues:
-    """A line's own label comes first, then its corpus's, then the function's or the built-in annotator's."""
+    """Reads the values of the user's own attributes.
+
+    A line's own label comes first, then its corpus's, then the function's or the built-in annotator's.
+    """
 
     def __init__(self, settings: PrepareSettings) -> None:
         self.settings, self.functions = settings, load_functions(settings.annotators)
@@ -43,12 +47,12 @@ class OwnValues:
         names += [checked_name("--label", name, taken) for _, name in self.of_corpus]
         # Labels correct the built-in annotator, and share its levels. A function replaces it.
         lang = settings.target_lang
-        corrects = "politeness" in {*names} - {*self.functions} and lang in politeness.languages()
+        corrects = "politeness" in {*names} - {*self.functions} and language(lang).politeness_annotator
         self.corrected = {"politeness": politeness.levels(lang)} if corrects else {}
         self.readers = {name: LabelReader(name, self.corrected.get(name, {})) for name in names}
 
     def source_of(self, prefix: str) -> Path:
-        """Contrastive references share their source: a labelled `train.formal` may use `train.en`."""
+        """The source file of a corpus. A labelled one such as `train.formal` may share `train.en`."""
         path, lang = Path(prefix), self.settings.source_lang
         shares = any(path == labelled for labelled, _ in self.of_corpus) and not find_corpus_file(
             prefix, lang
@@ -58,7 +62,7 @@ class OwnValues:
         return corpus_file(prefix, lang)
 
     def read(self, corpora: Mapping[str, Corpus]) -> dict[str, dict[str, np.ndarray]]:
-        """By split and attribute, a value for each line."""
+        """A value for each line, by split and attribute."""
         for ending in self.settings.label_files:
             if not any(find_corpus_file(prefix, ending) for prefix in self.settings.train):
                 raise InputError(f"--label-files {ending}: there is no {self.settings.train[0]}.{ending}")
@@ -86,4 +90,5 @@ class OwnValues:
 
 
 def overlaid(first: np.ndarray, otherwise: np.ndarray | float) -> np.ndarray:
+    """The values of `first`, with those of `otherwise` where it has none."""
     return np.where(np.isnan(first), otherwise, first)

@@ -21,7 +21,7 @@ class Part(NamedTuple):
 
 
 class Corpus:
-    """Read through once on opening, so that a fault shows before any long work."""
+    """The pairs of one split. They are read once on opening, so that a fault shows before any long work."""
 
     def __init__(self, name: str, parts: Sequence[Part]) -> None:
         self.name, self.parts = name, parts
@@ -41,5 +41,5 @@ class Corpus:
 
 
 def progress(items: Iterable[T] | None, stage: str, total: int | None = None) -> "tqdm[T]":
-    """Shown on a terminal only."""
+    """A progress bar, shown only on a terminal."""
     return tqdm(items, desc=stage, total=total, unit=" pairs", unit_scale=True, mininterval=1, disable=None)

@@ -1,4 +1,4 @@
-"""What `prepare` can be told. Apart from it, so that the command line loads nothing heavy."""
+"""The settings of `prepare`, in a module of their own so that `--help` imports nothing heavy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,5 +37,5 @@ class PrepareSettings:
 
     @property
     def prefixes(self) -> dict[str, Sequence[str]]:
-        """The translations of each split."""
+        """The file prefixes of the parallel text in each split."""
         return {"train": self.train, "valid": [self.valid]} | ({"test": [self.test]} if self.test else {})

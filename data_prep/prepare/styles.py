@@ -11,7 +11,7 @@ from data_prep.common.text import corpus_file, read_lines, read_pairs
 from data_prep.prepare.parallel import Corpus, Part
 from data_prep.prepare.settings import PrepareSettings
 
-# The values of the two styles. The first has the part of the paper's informal, the second of its formal.
+# The values of the two styles. The first stands for the paper's informal style, the second for its formal.
 FIRST, SECOND = 1.0, 2.0
 NO_STYLE = "unknown"
 
@@ -21,7 +21,7 @@ def style_levels(settings: PrepareSettings) -> dict[str, float]:
 
 
 def three_way(is_first: np.ndarray, is_second: np.ndarray) -> np.ndarray:
-    """Style values. A sentence of neither style has none, and so is trained as neutral."""
+    """The style value of each sentence. One of neither style gets NaN, and is trained as neutral."""
     return np.select([is_first, is_second], [FIRST, SECOND], np.nan)
 
 

@@ -24,7 +24,9 @@ def add_aligner_arguments(parser: argparse.ArgumentParser) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="SOURCE", help="source text, plain or .gz")
     parser.add_argument("target", type=Path, metavar="TARGET", help="its translation, line by line")
-    parser.add_argument("-s", "--source-lang", default="", help="needed only for ja, which has no spaces")
+    parser.add_argument(
+        "-s", "--source-lang", default="", help="needed only for a language without spaces, such as ja or zh"
+    )
     parser.add_argument("-t", "--target-lang", default="", help="likewise")
     add_aligner_arguments(parser)
     parser.add_argument("--save-table", type=Path, metavar="FILE", help="keep the trained table")

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("attribute", type=str.lower, metavar="NAME", help=f"{', '.join(BUILT_IN)}, or one of your own")
     add("file", type=Path, metavar="FILE", help="the translations; - for standard input")
-    add("--lang", help="FILE's language, for politeness")
+    add("--lang", help="FILE's language, for politeness: a code such as de or de-AT")
     add("--politeness-rules", default="default", metavar="NAME", help="Japanese also has: paper")
     add("--source", type=Path, metavar="FILE", help="the source text; optional for politeness")
     add(
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from data_prep.annotate.annotator import annotate_file
+    from data_prep.annotate.file import annotate_file
     from data_prep.annotate.functions import load_functions
 
     file = None if args.file == Path("-") else args.file

@@ -2,12 +2,12 @@
 
 from data_prep.languages.record import Language, any_word, numbers_from_two, word_set
 
-_DU = word_set(
+DU_PRONOUNS = word_set(
     "du dich dir dein deine deinem deinen deiner deines deins deinige deinigen deinetwegen deinetwillen "
     "deinerseits deinesgleichen euch euer eure eurem euren eurer eures euers euere euerem eueren euerer "
     "eueres eurige eurigen euretwegen euretwillen eurerseits euresgleichen"
 )
-_SIE = word_set(
+SIE_PRONOUNS = word_set(
     "sie ihnen ihr ihre ihrem ihren ihrer ihres ihrige ihrigen ihretwegen ihretwillen ihrerseits "
     "ihresgleichen"
 )
@@ -22,11 +22,11 @@ LANGUAGE = Language(
     question_marks="?",
     negation=r"\b(nichts?|kein\w*|nie|niemals|niemand\w*|nirgend\w+|weder|nein|ohne)\b",
     number_words=numbers_from_two("zwei drei vier fünf sechs sieben acht neun zehn elf zwölf"),
-    address_forms={"informal": _DU, "polite": _SIE},
+    address_forms={"informal": DU_PRONOUNS, "polite": SIE_PRONOUNS},
     register_signs={
-        "informal": "(?i)" + any_word(_DU),
+        "informal": "(?i)" + any_word(DU_PRONOUNS),
         # Only a capital inside a sentence tells these forms from "she" and "they".
-        "polite": r"(?<=[\w,] )(?=[A-Z][a-z])(?i:" + any_word(_SIE) + ")",
+        "polite": r"(?<=[\w,] )(?=[A-Z][a-z])(?i:" + any_word(SIE_PRONOUNS) + ")",
     },
     politeness_annotator="data_prep.politeness.de",
     stemmer="german",

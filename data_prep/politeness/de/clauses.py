@@ -55,7 +55,7 @@ def split_clauses(line: str) -> list[Clause]:
             elif clause.words:
                 clause.end = token
                 clauses.append(clause)
-                opens = token == ";" or (clause.opens and _is_call(clause))
+                opens = token == ";" or (clause.opens and _is_vocative(clause))
                 clause = Clause(vocabulary, mood, opens, previous=clause)
         if clause.words:
             clause.end = mood
@@ -89,10 +89,10 @@ def _word(token: str, first: bool) -> Word:
     return Word(token.lower().partition("'")[0].rstrip("-"), capital, lower)
 
 
-def _is_call(clause: Clause) -> bool:
-    """A name, a greeting or an interjection: "Tom", "Na gut", "Liebe Kinder"."""
+def _is_vocative(clause: Clause) -> bool:
+    """Whether the clause is only a name, a greeting or an interjection: "Tom", "Na gut", "Liebe Kinder"."""
     return (
         len(clause.words) <= 3
-        and clause.words[0].text not in WORDS["not a call"]
+        and clause.words[0].text not in WORDS["not a vocative"]
         and all(not word.lower or word.text in WORDS["filler"] for word in clause.words)
     )

@@ -13,7 +13,7 @@ def is_subject(clause: Clause, index: int, source: Source) -> bool:
         return False
     verb = _agreeing_verb(clause, index)
     if verb is None:
-        return _is_called(clause, index) and not (source.is_english and source.has("she"))
+        return _is_addressed_without_verb(clause, index) and not (source.is_english and source.has("she"))
     if has_plural_verb(clause, index):
         return True
     first = before if before.text in WORDS["subordinator"] else clause.at(0)
@@ -62,8 +62,8 @@ def _agreeing_verb(clause: Clause, index: int) -> int | None:
     return None
 
 
-def _is_called(clause: Clause, index: int) -> bool:
-    """Without a verb: "Und ihr?", "Ihr beiden!", "größer als ihr"."""
+def _is_addressed_without_verb(clause: Clause, index: int) -> bool:
+    """Whether "ihr" addresses someone on its own: "Und ihr?", "Ihr beiden!", "größer als ihr"."""
     before, after = clause.at(index - 1), clause.at(index + 1)
     first = index == 0 or (index == 1 and before.text in WORDS["filler"])
     if after.text in WORDS["after ihr"]:
@@ -72,7 +72,7 @@ def _is_called(clause: Clause, index: int) -> bool:
 
 
 def _starts_noun_phrase(clause: Clause, index: int) -> bool:
-    """A possessive: "ihr Hund", "ihr neues Auto"."""
+    """Whether "ihr" is a possessive: "ihr Hund", "ihr neues Auto"."""
     after = clause.at(index + 1)
     adjective = after.text.endswith(("er", "es")) and after.text not in WORDS["no adjective"]
     return after.capital or (adjective and clause.at(index + 2).capital)

@@ -43,7 +43,7 @@ def _is_ask(clause: Clause) -> bool:
 
 
 def _follows_und(clause: Clause) -> bool:
-    """A bare stem after "und", with no "ich" to be its subject: "Viel Spaß und fahr vorsichtig"."""
+    """Whether a bare stem follows "und" with no "ich" as its subject: "Viel Spaß und fahr vorsichtig"."""
     if "und" not in clause.texts or "ich" in clause.line:
         return False
     return any(
@@ -159,7 +159,7 @@ def _has_own_verb(clause: Clause, start: int) -> bool:
 
 
 def _is_unlisted(clause: Clause, start: int, source: Source) -> bool:
-    """A verb that the lists lack shows by its place: first, and before its object."""
+    """Recognise an imperative that the lists lack by its position: first, and before its object."""
     verb, after = clause.at(start).text, clause.at(start + 1).text
     if not clause.opens or clause.mood == "?" or after not in WORDS["object"] or not verb.isalpha():
         return False

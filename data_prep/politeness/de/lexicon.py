@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from data_prep.languages.known.de import DU_PRONOUNS, SIE_PRONOUNS
 from data_prep.politeness.wordlists import read_wordlists
 
-WORDS = read_wordlists("data_prep.politeness.de", "words.txt")
+WORDS = read_wordlists("data_prep.politeness.de", "words.txt") | {
+    "informal": DU_PRONOUNS,
+    "polite": SIE_PRONOUNS,
+}
 VERBS = read_wordlists("data_prep.politeness.de", "verbs.txt")
 
 _PREFIXES = ("", "be", "ent", "er", "ver", "zer", "über", "unter", "hinter", "wider", "miss", "durch", "um")

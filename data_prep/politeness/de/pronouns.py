@@ -36,7 +36,7 @@ def ambiguous_pronouns(clause: Clause, source: Source) -> Iterator[str]:
 
 
 def _is_mentioned(clause: Clause, index: int) -> bool:
-    """The word as a word ("per du"), in an exclamation ("du meine Güte") or a name ("Cirque du Soleil")."""
+    """Whether the pronoun addresses nobody, as in "per du", "du meine Güte" or "Cirque du Soleil"."""
     before, word, after, third = (clause.at(index + offset) for offset in (-1, 0, 1, 2))
     if word.text not in ("du", "sie"):
         return False
@@ -103,7 +103,7 @@ def _is_request(clause: Clause, index: int) -> bool:
 
 
 def _sounds_polite(clause: Clause, index: int) -> bool:
-    """The best guess from the German alone."""
+    """Guess from the German alone whether an ambiguous pronoun means "you"."""
     before, word, after = clause.at(index - 1), clause.at(index), clause.at(index + 1)
     in_conversation = not clause.line.isdisjoint(WORDS["conversation"])
     if word.text.startswith("ihr"):

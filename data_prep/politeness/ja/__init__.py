@@ -17,7 +17,7 @@ def label(target: str, source: str) -> str:
 
 
 def _highest_level(text: str) -> str:
-    """Polite speech has plain sentences in it far more often than the reverse."""
+    """The highest level of any sentence: polite speech often has plain sentences, but seldom the reverse."""
     level = "unknown"
     for sentence in split_sentences(text):
         if is_polite(sentence):

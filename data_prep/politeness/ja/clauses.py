@@ -42,11 +42,11 @@ def _is_final_particle(word: Token) -> bool:
 
 
 def _is_tail(word: Token) -> bool:
-    """What an ending runs on into, as in ませんでしたか."""
+    """Whether the word continues a polite ending, as in ませんでしたか."""
     return word.tag[0] == "助動詞" or _is_final_particle(word)
 
 
 def _reports(words: Sequence[Token]) -> bool:
-    """と言った makes reported speech of what came before. A bare って or ってば only adds stress."""
+    """Whether the words mark reported speech, as と言った does. A bare って or ってば only adds stress."""
     quotes = bool(words) and words[0].text in ("と", "って", "なんて") and words[0].tag[0] == "助詞"
     return quotes and any(word.tag[0] != "助詞" for word in words)

@@ -26,7 +26,7 @@ def is_honorific(sentence: Sentence) -> bool:
 
 
 def _is_honorific_verb(words: list[Token]) -> bool:
-    """What follows the prefix in お待ちください, ご案内します, お読みになる and お目にかかる."""
+    """Whether the words follow お or ご as in お待ちください, ご案内します, お読みになる or お目にかかる."""
     lemmas = [word.lemma for word in words]
     if len(words) < 2 or lemmas[0] in _EVERYDAY:
         return False

@@ -41,19 +41,19 @@ def is_plain(sentence: Sentence) -> bool:
 
 
 def _is_plain_ending(word: Token) -> bool:
-    """行く, 行け and 好き, and the sentences that trail off: 待って, 行くの, 行かなきゃ, 行けば."""
+    """Whether the word ends a plain sentence (行く, 行け, 好き) or trails off: 待って, 行くの, 行けば."""
     return word.tag[0] in (*_INFLECTED, "形状詞") or word.tag[1] in ("接続助詞", "準体助詞")
 
 
 def _is_predicate(word: Token, after: Token) -> bool:
-    """A finite form or a request (待って、トム). Before a noun, polite speech has plain forms too."""
+    """Whether the word is a request (待って、トム) or a finite form that modifies no noun."""
     if word.tag[1] == "接続助詞" and word.lemma in ("て", "で"):
         return after.tag[1] == "読点"
     return is_finite(word) and after.tag[0] not in _NOUNS
 
 
 def _drops_copula(words: list[Token], question: bool) -> bool:
-    """これは本 and トイレはどこ? lack です. A bare topic, as in お名前は?, suits any register."""
+    """Whether です is left out, as in これは本. A bare topic, as in お名前は?, suits any register."""
     if words[-1].text == "は":
         return False
     return question or any(word.text in ("は", "が", "って") and word.tag[0] == "助詞" for word in words)

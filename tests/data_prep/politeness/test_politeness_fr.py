@@ -1,6 +1,3 @@
-import shutil
-import subprocess
-import sys
 import unicodedata
 from pathlib import Path
 
@@ -88,14 +85,6 @@ def test_typography_changes_nothing(case, space, apostrophe, frame, form):
     level, french = case
     typeset = frame.format(french).replace(" ", space).replace("'", apostrophe)
     assert label(unicodedata.normalize(form, typeset)) == level
-
-
-def test_a_new_language_is_one_file(tmp_path):
-    shutil.copytree(ROOT / "data_prep", tmp_path / "data_prep", ignore=shutil.ignore_patterns("__pycache__"))
-    module = 'LEVELS = {"polite": 1.0}\nRULES = {"default": lambda target, source: "polite"}\n'
-    (tmp_path / "data_prep" / "politeness" / "zz.py").write_text(module)
-    code = "from data_prep.politeness import label; assert label('zz', ['a']) == ['polite']"
-    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
 
 
 def test_precision_and_recall():

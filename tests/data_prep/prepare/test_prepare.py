@@ -73,6 +73,18 @@ def test_gzip_crlf_and_a_reused_model_give_the_same_folder(corpus):
     assert Manifest.load(second) == Manifest.load(first)
 
 
+@pytest.mark.parametrize("code", ["DE", "de_DE", "de-AT"])
+def test_any_spelling_of_a_language_code_gives_the_same_annotations(corpus, code):
+    expected = open_annotations(prepare(corpus, "--attributes", "politeness"), "valid")
+    for split in ("train", "valid"):
+        (corpus / f"{split}.de").rename(corpus / f"{split}.{code}")
+    data = prepare(corpus, "-t", code, out="again")
+    assert open_annotations(data, "valid")[:, 1].tolist() == expected[:, 0].tolist()
+    assert (data / f"dict.{code}.txt").exists()
+    assert build(data)[1].dials.names == ["length", "politeness", "monotonicity"]
+    assert control("annotate", "politeness", "--lang", code, corpus / f"valid.{code}")[-1] == "polite"
+
+
 def test_separate_vocabularies(corpus):
     data = prepare(corpus, "--separate-vocabularies", "--attributes", "length")
     task, model, _ = build(data)
