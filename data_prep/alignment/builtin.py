@@ -36,13 +36,13 @@ class _Passes:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self.found = kernels.find_occurrences(corpus.target)
-        # Runs of target words with about as many occurrences each. Several a core even out the rest.
+        # Ranges of target words with about equal numbers of occurrences. Eight per core balance the load.
         shares = np.linspace(0, len(corpus.target.words), 8 * cores(), endpoint=False)
         cuts = np.searchsorted(self.found.starts, shares)
         self.runs = [run for run in np.split(np.arange(corpus.target.vocabulary_size), cuts) if len(run)]
 
     def uniform_table(self) -> Table:
-        """An entry for every two words that share a pair."""
+        """The starting table, with an entry for every source and target word that occur in the same pair."""
         source = self.corpus.source
         sizes = np.zeros(self.corpus.target.vocabulary_size, np.int64)
         self._each(lambda run: kernels.list_partners(run, source, self.found, sizes, np.empty(0, np.int32)))

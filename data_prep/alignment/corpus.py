@@ -1,4 +1,4 @@
-"""Sentence pairs as flat arrays of word ids, so that no character can mean anything to an aligner."""
+"""Sentence pairs as flat arrays of word ids, so that no character has a special meaning to an aligner."""
 
 from array import array
 from collections.abc import Iterable
@@ -10,12 +10,12 @@ import numpy as np
 
 from data_prep.common.text import Pair, chunked
 
-MAX_WORDS = 1000  # a side; the cost of a pair is the product of its lengths
+MAX_WORDS = 1000  # on each side, because the cost of a pair is the product of its lengths
 NULL, UNKNOWN, FIRST_WORD = 0, 1, 2
 
 
 class Vocabulary(dict[bytes, int]):
-    """Numbers words as they appear."""
+    """Gives each new word the next id."""
 
     def __missing__(self, word: bytes) -> int:
         self[word] = number = self.size
@@ -27,7 +27,7 @@ class Vocabulary(dict[bytes, int]):
 
 
 class ClosedVocabulary(Vocabulary):
-    """Has a fixed list of words. Any other is UNKNOWN."""
+    """A vocabulary with a fixed list of words. Any other word is UNKNOWN."""
 
     def __init__(self, words: Iterable[bytes]) -> None:
         super().__init__((word, number) for number, word in enumerate(words, FIRST_WORD))
@@ -50,7 +50,7 @@ class Sentences(NamedTuple):
 
 @dataclass(frozen=True)
 class Corpus:
-    """A pair that cannot be aligned keeps its place, with both sides empty."""
+    """Both sides of a text. A pair that cannot be aligned keeps its place, with both sides empty."""
 
     source: Sentences
     target: Sentences

@@ -20,7 +20,7 @@ _KEEP_ALL = ["-t", "-1e9"]
 
 
 def train(corpus: Corpus, binary: Path, floor: np.ndarray) -> tuple[Table, Links]:
-    """The table comes back without its entries below `floor`."""
+    """Run the binary, and return its links and its table without the entries below `floor`."""
     with tempfile.TemporaryDirectory(prefix="fast_align-") as folder:
         text, table, links = (Path(folder, name) for name in ("text", "table", "links"))
         with text.open("w") as file:

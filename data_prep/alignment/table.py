@@ -22,7 +22,7 @@ class Table(NamedTuple):
     tension: float
 
     def pruned(self, floor: np.ndarray) -> "Table":
-        """Without the entries that `floor` can stand in for."""
+        """The table without the entries that are no larger than `floor`."""
         is_kept, sizes = np.empty(len(self.sources), bool), []
         # In blocks, because indexing would make temporary arrays larger than the table.
         for start in range(0, len(self.starts) - 1, BLOCK_WORDS):

@@ -7,10 +7,10 @@ from data_prep.common.errors import InputError
 
 BUILT_IN = ("length", "characters", "politeness", "monotonicity")
 RATIOS = ("length", "characters")  # of the target's size to the source's
-OWN = "own"  # in the place of a rule set: the user's labels or function gave the values
+OWN = "own"  # the `rules` of an attribute whose values came from the user's labels or function
 NEUTRAL, ORACLE = "neutral", "oracle"
-LEAST_EXAMPLES = 20  # of a level, in training
-# Beside the attributes, these are keys of a JSON line, or arguments of `Translator.translate`.
+LEAST_EXAMPLES = 20  # training pairs that each level needs
+# No attribute may have these names: they are keys of a JSON line, or arguments of `Translator.translate`.
 OPTIONS = (
     *("text", "texts", "id", "n", "settings", "attr_weights"),
     *("max_chars", "isometric", "beam", "lenpen", "references", "keep"),
@@ -19,7 +19,7 @@ OPTIONS = (
 
 @dataclass(frozen=True)
 class Attribute:
-    """Each sentence has one number for it, or NaN if it is not annotated.
+    """A property of a translation. Each sentence has one number for it, or NaN if it is not annotated.
 
     A discrete attribute stores the number of its level: the weight on the paper's continuous scale.
     """
@@ -38,7 +38,7 @@ class Attribute:
 
     @property
     def key(self) -> str:
-        """Among a model's weights. A user's name, such as type, may be that of a torch module's method."""
+        """Its name among a model's weights. The prefix keeps a name like `type` from hiding a method."""
         return f"own_{self.name}" if self.is_own else self.name
 
     @property
@@ -54,7 +54,7 @@ class Attribute:
         return self.percentiles[-1]
 
     def shown(self, value: float) -> str:
-        """Three digits would not tell a user's numbers apart, if they are years."""
+        """Format a value. A user's own numbers get more digits, because they may be years."""
         return f"{value:.{6 if self.is_own else 3}g}"
 
     def check_learnable(self) -> None:
@@ -71,7 +71,7 @@ class Attribute:
 
 
 def checked_name(flag: str, word: str, taken: tuple[str, ...] = ()) -> str:
-    """A name that requests can hold, in lower case."""
+    """The name in lower case. Raises InputError if a request could not hold it."""
     if not re.fullmatch(r"[^\W\d_][\w-]*", word):
         raise InputError(f"{flag}: a name is a letter, then letters, digits, _ or -; not {word!r}")
     if word.lower() in (NEUTRAL, ORACLE, "none", *taken):

@@ -15,7 +15,7 @@ DTYPE_CODES = {np.uint16: 8, np.int32: 4}
 
 
 class Sentences(NamedTuple):
-    """Sentences end to end, each closed by EOS."""
+    """The tokens of several sentences in one array, with EOS after each."""
 
     tokens: np.ndarray
     sizes: np.ndarray
@@ -60,7 +60,7 @@ class TokenWriter:
 
 
 class TokenReader:
-    """What a `TokenWriter` wrote."""
+    """Random access to the sentences that a `TokenWriter` wrote."""
 
     def __init__(self, prefix: Path) -> None:
         with Path(f"{prefix}.idx").open("rb") as file:
@@ -71,7 +71,7 @@ class TokenReader:
         self._ends = np.cumsum(self.sizes, dtype=np.int64)
 
     def __getitem__(self, row: int) -> list[int]:
-        """Without EOS."""
+        """The tokens of a sentence, without EOS."""
         return self._tokens[self._ends[row] - self.sizes[row] : self._ends[row] - 1].tolist()
 
     def rows_with(self, token: int) -> np.ndarray:

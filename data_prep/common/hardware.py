@@ -1,4 +1,4 @@
-"""How much of the machine to use."""
+"""The process's use of cores and memory."""
 
 import ctypes
 import os
@@ -7,12 +7,13 @@ from functools import cache
 
 
 def cores() -> int:
+    """The number of cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @cache
 def keep_freed_memory() -> None:
-    """glibc returns large blocks to the system at once, so each step would fault all its pages in again."""
+    """Stop glibc from returning freed blocks to the system, which each step would have to fault in again."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3  # from malloc.h
         libc = ctypes.CDLL(None)

@@ -12,10 +12,10 @@ from data_prep.common.files import checksum, read_versioned, write_versioned
 MANIFEST_FILE = "manifest.json"
 FORMAT, VERSION = "fairseq-control data", 1
 
-# A model folder describes itself in this file. Annotators read the languages from either.
+# A model folder describes itself in this file. Annotators read the languages from it or the manifest.
 MODEL_FILE = "config.json"
 MODEL_FORMAT, MODEL_VERSION = "fairseq-control model", 1
-TABLE_FILE = "alignment.npz"  # in either
+TABLE_FILE = "alignment.npz"  # the alignment table, in a data or model folder
 
 TRANSFER = "transfer_"  # begins the name of each split of monolingual rewrites
 REWRITES = TRANSFER + "train"
@@ -25,7 +25,7 @@ REWRITES = TRANSFER + "train"
 class Split:
     sentences: int
     checksums: dict[str, str]  # of the token files and the annotations that describe them
-    corpora: list[int]  # the sentences of each, in order
+    corpora: list[int]  # the number of sentences from each corpus, in order
 
 
 @dataclass(frozen=True)

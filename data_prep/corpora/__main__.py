@@ -1,6 +1,7 @@
 """Download a corpus, or take a local copy, and write it as train, valid and test text."""
 
 import argparse
+import logging
 import signal
 import sys
 from collections.abc import Sequence
@@ -51,6 +52,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
     # Leave by an exception, so that scratch folders are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     main()

@@ -29,7 +29,7 @@ class Archive:
 
 
 def locate(archive: Archive, folder: Path) -> list[Path]:
-    """The unpacked members, with or without their subfolders, or else the archive."""
+    """Find the unpacked members in `folder`, with or without their subfolders, or else the archive."""
     for names in (archive.members, [_base(member) for member in archive.members], [archive.name]):
         paths = [folder / name for name in names]
         if paths and all(path.is_file() for path in paths):

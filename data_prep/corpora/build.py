@@ -1,6 +1,6 @@
 """Writing a corpus as plain parallel text."""
 
-import sys
+import logging
 import tempfile
 from collections import Counter
 from contextlib import ExitStack
@@ -13,6 +13,8 @@ from data_prep.corpora.catalogue import Corpus
 from data_prep.corpora.download import matches
 from data_prep.corpora.formats import Rows
 
+logger = logging.getLogger(__name__)
+
 
 def local_files(corpus: Corpus, data: Path) -> list[list[Path]]:
     """The files of each part. `data` is a folder, or the one file of a corpus that has only one."""
@@ -24,14 +26,14 @@ def local_files(corpus: Corpus, data: Path) -> list[list[Path]]:
 
 
 def warn_of_other_editions(corpus: Corpus, files: list[list[Path]]) -> None:
-    """A local copy may be packed differently or cut down on purpose, so it is not refused."""
+    """Warn of a wrong checksum. It is no error: a local copy may be repacked or cut down on purpose."""
     for (archive, _), paths in zip(corpus.parts, files, strict=True):
         if paths[0].name == archive.name and not matches(archive, paths[0]):
-            print(f"warning: {paths[0]} is not the published file ({archive.checksum})", file=sys.stderr)
+            logger.warning("warning: %s is not the published file (%s)", paths[0], archive.checksum)
 
 
 def write_corpus(corpus: Corpus, files: list[list[Path]], folder: Path) -> Counter[str]:
-    """Returns the number of pairs in each split."""
+    """Write each split into `folder`, and return its number of pairs."""
     counts: Counter[str] = Counter()
     with ExitStack() as stack:
         outputs: dict[str, list[TextIO]] = {}
@@ -54,7 +56,7 @@ def write_corpus(corpus: Corpus, files: list[list[Path]], folder: Path) -> Count
 
 def _rows(corpus: Corpus, files: list[list[Path]], folder: Path) -> Rows:
     for (archive, read), paths in zip(corpus.parts, files, strict=True):
-        print(f"reading {paths[0]}", file=sys.stderr)
+        logger.info("reading %s", paths[0])
         # Beside the output, because the system's temporary folder may be too small.
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             yield from read(*unpack(archive, paths, Path(scratch)))

@@ -10,19 +10,21 @@ from functools import partial
 
 from data_prep.corpora import formats
 from data_prep.corpora.archives import Archive
+from data_prep.languages import language
 
 SUBTITLES_TEST_SIZE = 4566  # as in the paper
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """English and `lang`. A part is an archive, and the reader that takes its members in order."""
+    """A corpus of English and `lang`. Each part is an archive and a reader for its members, in order."""
 
     lang: str
     parts: list[tuple[Archive, Callable[..., formats.Rows]]]
 
 
-def _tatoeba(lang: str, code: str) -> Corpus:
+def _tatoeba(lang: str) -> Corpus:
+    code = language(lang).three_letter_codes[0]
     archive = Archive(f"https://www.manythings.org/anki/{code}-eng.zip", (f"{code}.txt",))
     return Corpus(lang, [(archive, formats.tabbed_unsplit)])
 
@@ -93,9 +95,9 @@ _MSLT = Archive(
 )
 
 CORPORA = {
-    "tatoeba-de": _tatoeba("de", "deu"),
-    "tatoeba-fr": _tatoeba("fr", "fra"),
-    "tatoeba-ja": _tatoeba("ja", "jpn"),
+    "tatoeba-de": _tatoeba("de"),
+    "tatoeba-fr": _tatoeba("fr"),
+    "tatoeba-ja": _tatoeba("ja"),
     "wmt17": Corpus(
         "de",
         [

@@ -27,7 +27,7 @@ def files(corpus: Path) -> list[Path]:
 
 
 def lines(corpus: Path) -> Iterator[tuple[str, str]]:
-    """Each line, after the name of the file that it goes to."""
+    """Yield the name of an output file and a line for it."""
     for split, path in zip(SPLITS, files(corpus), strict=True):
         pairs = {line: full for line in read_lines(path) if (full := written_out(line))}
         for line in random.Random(0).sample(list(pairs), min(len(pairs), MOST_PAIRS)):
@@ -36,7 +36,10 @@ def lines(corpus: Path) -> Iterator[tuple[str, str]]:
 
 
 def written_out(line: str) -> str | None:
-    """None if it has no contraction, or one whose full form is in doubt or would change the word order."""
+    """The line with its contractions written out.
+
+    None if it has none, or one whose full form is in doubt or would change the word order.
+    """
     full = line = line.replace("’", "'")
     if "'" not in line or ("n't" in line and "?" in line):
         return None

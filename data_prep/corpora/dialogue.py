@@ -6,6 +6,7 @@ chat-en-de is BConTrasT (Farajian et al. 2020, CC BY-SA 4.0). cocoa-en-de is the
 
 import argparse
 import json
+import logging
 import re
 import sys
 from collections.abc import Callable
@@ -42,7 +43,7 @@ def write_chat(fetch: Fetch, folder: Path) -> None:
 
 
 def chat_pairs(path: Path) -> list[Pair]:
-    """The agents wrote English, and the customers German."""
+    """The English and German of each turn. The agents wrote English, and the customers German."""
     turns = [turn for dialogue in json.loads(path.read_bytes()).values() for turn in dialogue]
     pairs = [(x["source"], x["target"])[:: 1 if x["speaker"] == "agent" else -1] for x in turns]
     return [(" ".join(english.split()), " ".join(german.split())) for english, german in pairs]
@@ -68,6 +69,7 @@ if __name__ == "__main__":
     parser.add_argument("--mirror", metavar="URL", help="download from URL/FILE")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="a new folder")
     args = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
     try:
         with new_folder(args.out) as out:
             fetch = partial(download, folder=args.downloads, mirror=args.mirror)

@@ -1,13 +1,17 @@
 """Downloads that are kept only when whole."""
 
-import hashlib
-import sys
+import logging
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import Request, urlopen
 
+from tqdm import tqdm
+
 from data_prep.common.errors import InputError
+from data_prep.common.files import checksum
 from data_prep.corpora.archives import Archive, is_archive
+
+logger = logging.getLogger(__name__)
 
 # Some hosts turn away urllib's own name.
 HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; fairseq-control)"}
@@ -19,7 +23,7 @@ def download(archive: Archive, folder: Path, mirror: str | None = None) -> Path:
     if path.exists():
         return path
     url = f"{mirror.rstrip('/')}/{archive.name}" if mirror else archive.url
-    print(f"downloading {url}", file=sys.stderr)
+    logger.info("downloading %s", url)
     folder.mkdir(parents=True, exist_ok=True)
     partial = folder / f"partial-{archive.name}"
     try:
@@ -36,23 +40,18 @@ def download(archive: Archive, folder: Path, mirror: str | None = None) -> Path:
 
 
 def matches(archive: Archive, path: Path) -> bool:
-    """True also if no checksum is known."""
+    """Whether the file has the published checksum. True if none is known."""
     if archive.checksum is None:
         return True
     algorithm, _, wanted = archive.checksum.partition(":")
-    digest = hashlib.new(algorithm, usedforsecurity=False)
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest() == wanted
+    return checksum(path, algorithm) == wanted
 
 
 def _copy(url: str, path: Path) -> None:
     with urlopen(Request(url, headers=HEADERS), timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
         size = int(response.headers.get("Content-Length", 0))
-        while block := response.read(1 << 20):
-            file.write(block)
-            if sys.stderr.isatty():
-                print(f"{file.tell() >> 20} of {size >> 20 or '?'} MiB", end="\r", file=sys.stderr)
+        with tqdm(total=size or None, unit="B", unit_scale=True, disable=None, leave=False) as bar:
+            while block := response.read(1 << 20):
+                bar.update(file.write(block))
         if file.tell() < size:
             raise ValueError(f"it broke off after {file.tell():,} of {size:,} bytes")

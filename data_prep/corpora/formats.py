@@ -1,15 +1,17 @@
 """Readers that turn a corpus's files into sentence pairs, each with the name of its split."""
 
 import hashlib
+import logging
 import random
 import re
-import sys
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from data_prep.common.errors import InputError
 from data_prep.common.text import Pair, read_lines, read_pairs, side_by_side
+
+logger = logging.getLogger(__name__)
 
 Rows = Iterator[tuple[str, Pair]]
 
@@ -74,14 +76,14 @@ def tabbed_unsplit(path: Path) -> Rows:
 
 
 def split_of(english: str) -> str:
-    """By the words alone, so that a sentence has the same split in every language and edition."""
+    """Choose a split by hashing the words, so that it is the same in every language and edition."""
     words = " ".join(re.findall(r"\w+", english.casefold()))
     lot = int.from_bytes(hashlib.sha256(words.encode()).digest()[:8], "big") % 1000
     return "test" if lot < TEST_SHARE else "valid" if lot < TEST_SHARE + VALID_SHARE else "train"
 
 
 def _tabbed(path: Path) -> Iterator[Pair]:
-    """English, a tab, the translation. A third column holds credits."""
+    """Read lines of English, a tab and the translation. A third column, of credits, is ignored."""
     skipped = 0
     for line in read_lines(path):
         source, *others = line.split("\t")
@@ -90,11 +92,11 @@ def _tabbed(path: Path) -> Iterator[Pair]:
         else:
             skipped += 1
     if skipped:
-        print(f"{path.name}: skipped {skipped:,} line(s) without a tab", file=sys.stderr)
+        logger.warning("%s: skipped %s line(s) without a tab", path.name, f"{skipped:,}")
 
 
 def _segments(path: Path) -> Iterator[str]:
-    """WMT's files are not well-formed. As in sacreBLEU, entities stay as they are."""
+    """The segments of a WMT file, which is not well-formed. As in sacreBLEU, entities are not decoded."""
     for line in read_lines(path):
         if match := re.match(r"<seg\b[^>]*>(.*)</seg>", line):
             yield " ".join(match[1].split())

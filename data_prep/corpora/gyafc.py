@@ -16,7 +16,7 @@ def files(data: Path) -> list[Path]:
 
 
 def lines(data: Path) -> Iterator[tuple[str, str]]:
-    """Each line, after the name of the file that it goes to."""
+    """Yield the name of an output file and a line for it."""
     for (name, path), *others in _sides(data):
         for index, (other_name, other_path) in enumerate(others):
             for text, other_text in read_pairs(path, other_path):

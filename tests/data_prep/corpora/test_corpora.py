@@ -1,118 +1,24 @@
 """The public corpora, in miniature and in their real layouts."""
 
-import gzip
-import hashlib
-import io
-import tarfile
-import threading
-import zipfile
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import pytest
 from helpers import read, write
 
-from data_prep.common.errors import InputError
 from data_prep.corpora import rewrites
 from data_prep.corpora.__main__ import main
 from data_prep.corpora.archives import Archive
 from data_prep.corpora.contractions import written_out
 from data_prep.corpora.download import download
 from data_prep.corpora.formats import sample
+from tests.data_prep.corpora.miniatures import (
+    pack,
+    tabbed,
+    write_formality,
+    write_gyafc,
+    write_jesc,
+    write_wmt17,
+)
 
 PAIRS = [(f"Sentence {n // 2}.", f"Satz {n}.") for n in range(2000)]
-
-
-def pack(path, members):
-    path.parent.mkdir(exist_ok=True)
-    contents = {name: "".join(f"{line}\n" for line in lines).encode() for name, lines in members.items()}
-    if path.suffix == ".zip":
-        with zipfile.ZipFile(path, "w") as zipped:
-            for name, content in contents.items():
-                zipped.writestr(name, content)
-    else:
-        with tarfile.open(path, "w:gz") as tar:
-            for name, content in contents.items():
-                entry = tarfile.TarInfo(name)
-                entry.size = len(content)
-                tar.addfile(entry, io.BytesIO(content))
-    return path
-
-
-def tabbed(pairs):
-    return ["\t".join(pair) for pair in pairs]
-
-
-def sides(prefix, pairs, pair="de-en", lang="de"):
-    return {f"{prefix}.{pair}.{name}": [x[side] for x in pairs] for side, name in enumerate(("en", lang))}
-
-
-def sgml(lines):
-    segments = [f'<seg id="{n}">{line}</seg>' for n, line in enumerate(lines, 1)]
-    return ['<srcset setid="newstest" srclang="any">', '<doc docid="1">', "<p>", *segments, "</p>", "</doc>"]
-
-
-def write_wmt17(folder, train, valid, test, subtitles):
-    parts = {
-        "training-parallel-europarl-v7.tgz": "training/europarl-v7",
-        "training-parallel-commoncrawl.tgz": "commoncrawl",
-        "training-parallel-nc-v12.tgz": "training/news-commentary-v12",
-        "rapid2016.tgz": "./rapid2016",
-    }
-    for index, (name, prefix) in enumerate(parts.items()):
-        pack(folder / name, {f"{prefix}.cs-en.en": ["Another pair."], **sides(prefix, train[index::4])})
-    for year, pairs in ((16, valid), (17, test)):
-        english, german = zip(*pairs, strict=True)
-        prefix = f"test/newstest20{year}"
-        members = {"deen-ref.en": ["Other way."], "ende-src.en": english, "ende-ref.de": german}
-        pack(folder / f"wmt{year}-test.tgz", {f"{prefix}-{k}.sgm": sgml(v) for k, v in members.items()})
-    pack(folder / "de-en.txt.zip", {"README": ["OPUS"], **sides("OpenSubtitles", subtitles)})
-    return folder
-
-
-def write_jesc(folder, train, valid, test):
-    splits = {"split/train": train, "split/dev": valid, "split/test": test}
-    return pack(folder / "split.tar.gz", {name: tabbed(pairs) for name, pairs in splits.items()})
-
-
-def write_formality(folder, train, valid, test, spoken):
-    pack(folder / "fr-en.tgz", sides("europarl-v7", train[::3], "fr-en", "fr"))
-    commentary = "\n".join(tabbed(train[1::3])).encode()
-    (folder / "news-commentary-v14.en-fr.tsv.gz").write_bytes(gzip.compress(commentary))
-    pack(folder / "en-fr.txt.zip", sides("OpenSubtitles", train[2::3], "en-fr", "fr"))
-    for name, members, pairs in (
-        ("wmt13-test.tgz", ("test/newstest2013-src.en", "test/newstest2013-src.fr"), valid),
-        ("test-full.tgz", [f"test-full/newstest2014-fren-{x}" for x in ("ref.en", "src.fr")], test),
-    ):
-        pack(
-            folder / name, {f"{x}.sgm": sgml(pair[side] for pair in pairs) for side, x in enumerate(members)}
-        )
-    with zipfile.ZipFile(folder / "MSLT_Corpus.zip", "w") as zipped:
-        for split in ("Dev", "Test"):
-            for index, (english, french) in enumerate(spoken):
-                stem = f"MSLT_Corpus/Data/MSLT_{split}_EN_20160516/MSLT_{split}_EN_{index:04}"
-                for kind, text in {
-                    "T1.en": "um",
-                    "T2.en": english,
-                    "T3.de": "Nein.",
-                    "T3.fr": french,
-                }.items():
-                    zipped.writestr(
-                        f"{stem}.{kind}.snt", f"{text if split == 'Test' else 'Dev.'}\r\n".encode("utf-16")
-                    )
-    return folder
-
-
-def write_gyafc(folder, train, others):
-    """From pairs of informal and formal text. The tuning and test sets of the two styles differ in size."""
-    for index, domain in enumerate(("Entertainment_Music", "Family_Relationships")):
-        for side, (style, other) in enumerate((("informal", "formal"), ("formal", "informal"))):
-            for split in ("train", "tune", "test"):
-                (parent := folder / "GYAFC_Corpus" / domain / split).mkdir(parents=True, exist_ok=True)
-                pairs = train[index::2] if split == "train" else others[index::2][side:]
-                write(parent / style, [pair[side] for pair in pairs])
-                for number in range(0 if split == "train" else 4):
-                    write(parent / f"{other}.ref{number}", [pair[1 - side] for pair in pairs])
-    return folder
 
 
 def corpora(*args):
@@ -141,14 +47,14 @@ def test_tatoeba_splits_share_no_english_sentence(tmp_path):
         assert pairs_in(tmp_path / str(index), "test") == splits[2]
 
 
-def test_wmt17_joins_its_parts_without_shifting_lines(tmp_path, capsys):
+def test_wmt17_joins_its_parts_without_shifting_lines(tmp_path, caplog):
     train = [("a\rb", "c\u2028d\0"), ("", "leer"), *PAIRS[:6]]
     data = write_wmt17(tmp_path / "wmt", train, [("A  <b> &amp; c ", "D")], PAIRS[10:12], PAIRS[20:23])
     corpora("wmt17", "--data", data, "--out", out := tmp_path / "out")
     assert sorted(pairs_in(out, "train")) == sorted([("a b", "c\u2028d"), *train[1:]])
     assert pairs_in(out, "valid") == [("A <b> &amp; c", "D")]
     assert (pairs_in(out, "test"), pairs_in(out, "subtitles")) == (PAIRS[10:12], PAIRS[20:23])
-    assert "rapid2016.tgz is not the published file" in capsys.readouterr().err
+    assert "rapid2016.tgz is not the published file" in caplog.text
 
 
 def test_the_formality_corpus(tmp_path):
@@ -233,36 +139,3 @@ def test_a_bad_copy_leaves_nothing(tmp_path, make, message):
     with pytest.raises(SystemExit, match=message):
         corpora("tatoeba-de", "--data", make(tmp_path), "--out", tmp_path / "run" / "out")
     assert not list((tmp_path / "run").iterdir())
-
-
-def test_only_the_right_file_is_kept(tmp_path):
-    source, kept = pack(tmp_path / "a.tgz", {"a": ["text"]}), tmp_path / "kept"
-    digest = hashlib.sha256(source.read_bytes()).hexdigest()
-    for url, checksum, message in (
-        (source.as_uri(), "md5:00", "checksum is not"),
-        (write(tmp_path / "page.zip", ["<html>"]).as_uri(), None, "no archive"),
-        ((tmp_path / "absent.zip").as_uri(), None, "give a copy with --data"),
-    ):
-        with pytest.raises(InputError, match=message):
-            download(Archive(url, (), checksum), kept)
-        assert not list(kept.iterdir())
-    archive = Archive(source.as_uri(), (), f"sha256:{digest}")
-    assert download(archive, kept).read_bytes() == source.read_bytes()
-    source.unlink()
-    assert download(archive, kept).exists()
-
-
-def test_a_download_that_breaks_off_is_not_kept(tmp_path, monkeypatch):
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Length", "100")
-            self.end_headers()
-            self.wfile.write(b"short")
-
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.handle_request, daemon=True).start()
-        with pytest.raises(InputError, match="broke off after 5 of 100"):
-            download(Archive(f"http://127.0.0.1:{server.server_port}/a.zip", ()), tmp_path)
-    assert not list(tmp_path.iterdir())

@@ -1,21 +1,19 @@
-import argparse
+"""Training either aligner, and aligning new text."""
+
 import math
 import random
 import re
 import shutil
-import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from data_prep.alignment import MAX_WORDS, Aligner, builtin, choose_aligner, train_aligner
-from data_prep.common.errors import InputError
-from data_prep.common.manifest import TABLE_FILE
-from fairseq_control.cli import align as command
+from data_prep.alignment import MAX_WORDS, Aligner, builtin, train_aligner
+from tests.data_prep.alignment.pairs import toy_corpus
 
 needs_binary = pytest.mark.skipif(not shutil.which("fast_align"), reason="fast_align is not on PATH")
 both_kinds = pytest.mark.parametrize("kind", ["builtin", pytest.param("fast_align", marks=needs_binary)])
@@ -24,20 +22,6 @@ few = settings(max_examples=40)
 PIECES = ["a", "b", "ü", "s1", "t1", "|||", "<eps>", *" \t\r\n\x0b\x1c\x85\xa0\u2028\u2029\ud800"]
 awkward_text = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 awkward_pairs = st.lists(st.tuples(awkward_text, awkward_text), max_size=8)
-
-
-def toy_corpus(size, seed=0):
-    """Word-for-word translations with one swap, and their true links."""
-    rng = random.Random(seed)
-    pairs, links = [], []
-    for _ in range(size):
-        sentence = rng.sample(range(40), rng.randint(2, 9))
-        order = list(range(len(sentence)))
-        a, b = rng.sample(order, 2)
-        order[a], order[b] = order[b], order[a]
-        pairs.append((" ".join(f"s{w}" for w in sentence), " ".join(f"t{sentence[i]}" for i in order)))
-        links.append(" ".join(f"{i}-{j}" for j, i in enumerate(order)))
-    return pairs, links
 
 
 def noisy_corpus(size):
@@ -74,22 +58,9 @@ def check_links(pairs, links):
         assert delta == pytest.approx(np.mean(distances) if found else math.nan, abs=1e-6, nan_ok=True)
 
 
-def script(folder, body):
-    path = folder / "fast_align"
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path
-
-
 @pytest.fixture(scope="module")
 def aligner():
     return train_aligner(toy_corpus(600)[0], "builtin")[0]
-
-
-@pytest.fixture
-def table(aligner, tmp_path):
-    aligner.save(tmp_path / TABLE_FILE)
-    return tmp_path / TABLE_FILE
 
 
 @both_kinds
@@ -183,110 +154,13 @@ def test_unseen_words_link_near_the_diagonal(aligner):
     assert list(links.lines()) == ["0-0 1-1 2-2", "1-0 0-1 2-2 3-3"]
 
 
-def test_a_table_of_no_text_can_be_saved(tmp_path):
-    train_aligner([], "builtin")[0].save(tmp_path / TABLE_FILE)
-    assert list(Aligner.load(tmp_path).align([("a", "b")]).lines()) == ["0-0"]
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"version": 2}, "upgrade"),
-        ({"format": "other"}, "not an alignment table"),
-        ({"starts": np.zeros(3)}, "damaged"),
-        ({"source_words": np.frombuffer(b"a\na", np.uint8)}, "damaged"),
-        ({"floor": np.array([{}])}, "damaged"),
-    ],
-)
-def test_foreign_and_newer_tables_are_refused(table, change, message):
-    with np.load(table) as file:
-        arrays = dict(file)
-    np.savez(table, **arrays | change)
-    with pytest.raises(InputError, match=message):
-        Aligner.load(table)
-
-
-def test_truncated_and_missing_tables_are_refused(table):
-    data = table.read_bytes()
-    for broken in (b"", b"text\n", data[: len(data) // 2], data[:-1]):
-        table.write_bytes(broken)
-        with pytest.raises(InputError, match="damaged"):
-            Aligner.load(table)
-    table.unlink()
-    with pytest.raises(InputError, match="cannot read"):
-        Aligner.load(table)
-    with pytest.raises(InputError, match="holds no alignment table"):
-        Aligner.load(table.parent)
-
-
-def test_choosing_an_aligner(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    assert choose_aligner("auto", None) is None
-    for kind, binary, message in [
-        ("fast_align", None, "not on PATH"),
-        ("auto", tmp_path / "absent", "not an executable"),
-        ("auto", tmp_path, "not an executable"),
-        ("builtin", tmp_path, "runs no binary"),
-        ("giza", None, "unknown aligner"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            choose_aligner(kind, binary)
-    binary = script(tmp_path, "")
-    assert choose_aligner("auto", None) == choose_aligner("fast_align", None) == binary
-    assert choose_aligner("builtin", None) is None
-    monkeypatch.setenv("PATH", "")
-    monkeypatch.chdir(tmp_path)
-    assert choose_aligner("auto", Path("./fast_align")) == binary
-
-
-WRITE_TABLE = 'echo "final tension: 4" >&2; printf "2\\t2\\t0\\n" > "$7"'
-
-
-@pytest.mark.parametrize(
-    ("body", "message"),
-    [
-        ("echo out of memory >&2; exit 3", r"exit status 3 \(out of memory\)"),
-        ("kill -9 $$", "killed by signal 9"),
-        ("exit 0", "not fast_align's"),
-        (WRITE_TABLE, "not fast_align's"),
-        (f"{WRITE_TABLE}; echo 5-0", "outside its sentence"),
-    ],
-)
-def test_a_failing_binary_is_reported(tmp_path, body, message):
-    with pytest.raises(InputError, match=message):
-        train_aligner([("a", "b")], binary=script(tmp_path, body))
-
-
-def test_the_binary_is_spared_empty_pairs(tmp_path):
-    binary = script(tmp_path, f"{WRITE_TABLE}; echo 0-0")
-    aligner, links = train_aligner([("", "c"), ("a", "b")], binary=binary)
-    assert (aligner.kind, list(links.lines())) == ("fast_align", ["", "0-0"])
-
-
-def test_command(tmp_path, capsys):
-    def run(*options):
-        parser = argparse.ArgumentParser()
-        command.add_arguments(parser)
-        command.run(parser.parse_args(map(str, [tmp_path / "source", tmp_path / "target", *options])))
-        return capsys.readouterr().out.splitlines()
-
-    pairs, truth = toy_corpus(600)
-    for name, lines in zip(("source", "target"), zip(*pairs, strict=True), strict=True):
-        (tmp_path / name).write_text("\n".join(lines) + "\n\n")
-    assert run("--aligner", "builtin", "--save-table", tmp_path / TABLE_FILE) == [*truth, ""]
-    assert run("--table", tmp_path / TABLE_FILE) == run("--table", tmp_path) == [*truth, ""]
-    with pytest.raises(InputError, match="trains nothing"):
-        run("--table", tmp_path, "--aligner", "builtin")
-    with pytest.raises(InputError, match="folder that exists"):
-        run("--save-table", tmp_path / "absent" / "table")
-    (tmp_path / "target").write_text("t1\n")
-    with pytest.raises(InputError, match="has 601 lines"):
-        run()
-
-
-def test_imports_stay_light():
-    code = (
-        "import sys, fairseq_control.cli.align; assert 'numba' not in sys.modules;"
-        "import data_prep.alignment; assert 'torch' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[3])
+def test_aligning_needs_no_folder_for_numbas_cache():
+    code = """
+from numba.core import caching
+caching._CacheLocator.ensure_cache_path = lambda self: open("/", "w")  # as where everything is read-only
+from data_prep.alignment import kernels
+from data_prep.alignment.corpus import Vocabulary, encode
+corpus = encode([("a", "b c b")], Vocabulary(), Vocabulary())
+print(*kernels.find_occurrences(corpus.target).positions)"""
+    result = run(sys.executable, "-c", code)
+    assert result.stdout == "0 2 1\n", result.stderr
