@@ -22,7 +22,7 @@ tuning_flags=(--lr 1e-4)
 label_smoothing=0
 schedule=plateau
 patience=10
-updates=5000000    # only a bound
+updates=5000000    # an upper limit: training stops early
 batch_tokens=1024  # about 64 sentences
 beam=5
 translations=1
@@ -32,7 +32,7 @@ check_style_data
 
 ensure_environment sacrebleu
 fetch_corpus formality
-# A folder of plain text may come without it.
+# MSLT is missing if --data is a folder of plain text without it.
 [[ ! -e $corpus/mslt.fr ]] || out_of_domain=("$corpus/mslt" "${out_of_domain[@]}")
 fetch_rewrites
 prepare_styles

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import fairseq_control
 from data_prep.common.errors import InputError
+from data_prep.common.hardware import cores
 from data_prep.common.manifest import Manifest
 from data_prep.common.text import read_lines
 
@@ -60,12 +61,11 @@ def run_shards(command: list[str], folders: list[Path]) -> None:
 
 
 def share_of(rank: int, workers: int) -> dict[str, str]:
-    """One GPU and an equal part of the cores."""
+    """The environment variables that give a shard one GPU and an equal share of the cores."""
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     gpus = [str(index) for index in range(workers)] if visible is None else visible.split(",")
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    cores = int(os.environ.get("OMP_NUM_THREADS") or available or 1)
-    return {"CUDA_VISIBLE_DEVICES": gpus[rank % len(gpus)], "OMP_NUM_THREADS": str(max(1, cores // workers))}
+    threads = max(1, int(os.environ.get("OMP_NUM_THREADS") or cores()) // workers)
+    return {"CUDA_VISIBLE_DEVICES": gpus[rank % len(gpus)], "OMP_NUM_THREADS": str(threads)}
 
 
 def best_translations(logs: Iterable[Path]) -> dict[int, str]:
@@ -80,14 +80,14 @@ def best_translations(logs: Iterable[Path]) -> dict[int, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("data", type=Path, metavar="DATA", help="comes first")
-    parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="gets one line a sentence")
+    parser.add_argument("data", type=Path, metavar="DATA", help="the data folder; give it before the flags")
+    parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="one line for each sentence")
     parser.add_argument("--workers", type=int, default=1, metavar="N", help="shards, each on one device")
     parser.add_argument("--gen-subset", default="test", metavar="SPLIT")
     args, flags = parser.parse_known_args()
     if args.workers < 1:
         parser.error("--workers must be at least 1")
-    # Leave by an exception, so that the shards end too.
+    # Turn SIGTERM into an exception, so that the shards are stopped too.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         generate(args.data, args.gen_subset, args.workers, flags, args.out)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: bash recipes/replication.sh [--data DIR] [--systems LIST] [--seeds LIST] --out RUN [OPTION...] [-- FLAGS]
 #
-# Compares the systems of Schioppa et al. (2021) in small: Tatoeba English to German, at equal budgets.
+# Compares the systems of Schioppa et al. (2021) at a small scale, on Tatoeba English to German, at equal budgets.
 # Leaves RUN/data, RUN/systems/NAME-SEED and RUN/report. A rerun with longer lists trains only what is new.
 # DIR is as for tatoeba.sh.
 set -euo pipefail

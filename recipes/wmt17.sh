@@ -18,7 +18,7 @@ parse_system_options "$@"
 
 ensure_environment sacrebleu
 fetch_corpus wmt17
-# A folder of plain text may come without them.
+# The subtitles are missing if --data is a folder of plain text without them.
 [[ ! -e $corpus/subtitles.de ]] || out_of_domain=("$corpus/subtitles" "${out_of_domain[@]}")
 prepare_data
 compare_systems

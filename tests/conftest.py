@@ -1,4 +1,4 @@
-"""A corpus, its data folder and a model that has learned it, made once for all tests. Never change them."""
+"""Toy corpora, data folders and trained models that all tests share. A test must not change them."""
 
 import os
 import tempfile
@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from data_prep.toy import write_toy_corpus
 
-# The same examples each time, and no verdict that depends on the machine's speed.
+# Property tests draw the same examples each time, and never fail for being slow.
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )

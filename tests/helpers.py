@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,6 @@ from unittest import mock
 
 import numpy as np
 
-from data_prep import politeness
 from data_prep.toy import TIMES
 from fairseq_control import cli
 
@@ -155,6 +155,10 @@ def wordy_share(lines):
 
 
 def register_share(level, sources, outputs):
-    """Of the toy corpus's sentences that address someone, the share translated at this politeness level."""
-    labels = zip(sources, politeness.label("de", outputs, sources), strict=True)
-    return np.mean([label == level for source, label in labels if source.startswith("You")])
+    """Of the toy corpus's sentences that address someone, the share translated at this politeness level.
+
+    Their only pronoun is the subject, so it tells the level even where the annotator would abstain.
+    """
+    pronouns = {"polite": [["Sie"]], "informal": [["du"], ["Du"]]}[level]
+    addressed = [output for source, output in zip(sources, outputs, strict=True) if source.startswith("You")]
+    return np.mean([re.findall(r"\b(?:[Ss]ie|[Dd]u)\b", output) in pronouns for output in addressed])

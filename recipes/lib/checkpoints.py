@@ -1,7 +1,8 @@
-"""What the recipes need to know about fairseq's checkpoints.
+"""Inspects fairseq's checkpoints for the recipes.
 
-resume FOLDER WORKERS MAX_TOKENS   mends the folder, then prints finished, regrouped or unfinished
-updates CHECKPOINT                 prints how many updates it has had
+resume FOLDER WORKERS MAX_TOKENS   repairs the folder, then prints finished, unfinished, or regrouped:
+                                   unfinished, and with batches divided in another way than before
+updates CHECKPOINT                 prints how many updates the checkpoint has had
 """
 
 import shutil
@@ -13,18 +14,18 @@ from typing import Any
 from data_prep.common.errors import InputError
 
 
-def mend(folder: Path) -> None:
-    """fairseq writes one checkpoint safely, then copies it to other names. A kill can cut a copy short."""
+def repair(folder: Path) -> None:
+    """Replace each truncated checkpoint, such as a crash can leave, with the newest intact one."""
     files = sorted(folder.glob("checkpoint*.pt"), key=lambda path: path.stat().st_mtime_ns)
-    whole = [path for path in files if zipfile.is_zipfile(path)]
-    for path in set(files) - set(whole):
-        if not whole:
+    intact = [path for path in files if zipfile.is_zipfile(path)]
+    for path in set(files) - set(intact):
+        if not intact:
             raise InputError(f"{path} is damaged, and no other checkpoint is left; remove {folder}")
-        shutil.copyfile(whole[-1], path)
+        shutil.copyfile(intact[-1], path)
 
 
 def progress(folder: Path, workers: int, max_tokens: int) -> str:
-    """Whether to call fairseq-train at all: it makes an update before it looks at any limit."""
+    """How far training has come. A finished run must not restart: fairseq-train would add an update."""
     last, best = folder / "checkpoint_last.pt", folder / "checkpoint_best.pt"
     if not last.exists():
         return "unfinished"
@@ -34,7 +35,7 @@ def progress(folder: Path, workers: int, max_tokens: int) -> str:
     patience = cfg["checkpoint"]["patience"] * cfg["dataset"]["validate_interval_updates"]
     if patience > 0 and best.exists() and updates - _read(best)[1] >= patience:
         return "finished"
-    # The place in the epoch is a count of one worker's batches.
+    # fairseq stores its position in the epoch as a count of one worker's batches.
     before = cfg["distributed_training"]["distributed_world_size"], cfg["dataset"]["max_tokens"]
     return "unfinished" if before == (workers, max_tokens) else "regrouped"
 
@@ -50,7 +51,7 @@ def main(command: str, path: str, *layout: str) -> None:
     if command == "updates":
         print(_read(Path(path))[1])
     else:
-        mend(Path(path))
+        repair(Path(path))
         print(progress(Path(path), *map(int, layout)))
 
 

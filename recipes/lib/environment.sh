@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# Puts a Python with fairseq on PATH: the active one if it will do, or else one installed in .venv.
+# Puts a Python with fairseq on PATH: the active one if it has the needed modules, or else one installed in .venv.
 #
-#   FAIRSEQ_CONTROL_ENV        use this folder, whatever is active
+#   FAIRSEQ_CONTROL_ENV        use this folder, even if another environment is active
 #   FAIRSEQ_CONTROL_INSTALLER  conda or pip (default: conda if micromamba, mamba or conda is there)
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -36,7 +36,7 @@ install_with_pip() {
     "$1/bin/python" -m pip install -q --no-build-isolation -e "${root}[test]"
 }
 
-# ensure_environment [MODULE...]: the modules are needed on top of the usual ones.
+# ensure_environment [MODULE...]: installs an environment, unless the active one has the usual modules and these.
 ensure_environment() {
   export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
   if [[ -z ${FAIRSEQ_CONTROL_ENV:-} ]] && has_modules fairseq matplotlib numba onnxruntime safetensors sentencepiece sentencex spacy "$@"; then

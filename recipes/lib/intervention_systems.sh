@@ -7,9 +7,9 @@ source "$(dirname "${BASH_SOURCE[0]}")/systems.sh"
 baseline=base
 parent_flag=--pretrained-checkpoint
 size=''              # the architectures' suffix: _small, or none for Transformer-base
-decoder_layers=6     # of that size
+decoder_layers=6     # how many that architecture has
 vector_flags=()
-politeness=discrete  # of systems with vectors, unless their name says otherwise
+politeness=discrete  # its form in systems with vectors, unless their name has a suffix
 
 systems_help() {
   cat <<HELP

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2154  # part of stages.sh, which declares and reads the settings
-# The command line that all recipes share. `own_options` names the others
-# that a recipe takes too. Everything is checked here, before anything is installed or downloaded.
+# Parses the options that all recipes share, and those that a recipe adds in `own_options`.
+# They are all checked here, before anything is installed or downloaded.
 
 own_options=
 shared_options="--out --data --mirror --seed --updates --batch-tokens --device-tokens --workers --launcher"
@@ -26,7 +26,7 @@ show_help() {
   --seed N                default: $seed
   --updates N             default: $updates
   --batch-tokens N        tokens in an update, over all workers (default: $batch_tokens)
-  --device-tokens N       the most that a worker takes at once; lower it to save memory (default: $device_tokens)
+  --device-tokens N       the largest batch of one worker; lower it to save memory (default: $device_tokens)
   --workers N             processes that share a training run (default: one for each GPU, or 1)
   --launcher NAME         what starts them: fairseq, torchrun or slurm (default: fairseq on GPUs, else torchrun)
   --out-of-domain PREFIX  one more test set for the report; may be repeated
@@ -76,7 +76,7 @@ check_number() {
   fi
 }
 
-# absolute PATH: one spelling for each place, whether or not it exists yet.
+# absolute PATH: prints the canonical absolute path, whether or not it exists yet.
 absolute() {
   if [[ -d $1 ]]; then
     (CDPATH='' cd -- "$1" && pwd -P)

@@ -13,6 +13,6 @@ train_flags=(
 vector_flags=(--vector-form paper)
 politeness=continuous
 schedule=early_stopping
-updates=1000000                # only a bound
+updates=1000000                # an upper limit: training stops early
 batch_tokens=$((256 * 256))    # 256 packed rows
 translations=1

@@ -1,8 +1,10 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2154  # part of stages.sh, which declares and reads the settings
-# Stages that survive a kill and are never reused when stale. The recipe sets `run` and `corpus`.
+# Runs a recipe's stages so that they can resume after a kill, and so that stale output is never reused.
+# The recipe sets `run` and `corpus`.
 
-# tied PROGRAM...: runs a program that ends with the recipe. Bash holds signals back during a foreground one.
+# tied PROGRAM...: runs a program so that it stops when the recipe is stopped.
+# It runs in the background, because bash delays its traps until a foreground program has ended.
 tied() {
   "$@" <&0 &
   wait $!
@@ -34,7 +36,8 @@ lock_run() {
 
 # stage cheap|costly|resumable OUTPUT INPUT... -- COMMAND...
 # Runs the command, unless it has finished before on input files with the same content.
-# A stale output is made again if it is cheap, and else refused. An unfinished one is kept if it is resumable.
+# A stale output is made again if the stage is cheap, and is an error otherwise.
+# An unfinished output is kept if the stage is resumable, and is removed otherwise.
 stage() {
   local kind=$1 output=$2 name=${2#"$run"/} wanted='' word
   local record=$run/.stages/${name//\//.} # how the output was made
@@ -44,14 +47,14 @@ stage() {
     shift
   done
   shift
-  for word; do # folders may move
+  for word; do # record paths relative to these folders, so that moving one makes nothing stale
     word=${word/#"$corpus"\//CORPUS/}
     word=${word/"$run"\//RUN/}
     wanted+=${word/#"$root"\//ROOT/}$'\n'
   done
 
   lock_run
-  rmdir "$output" 2>/dev/null || true # a start that failed at once binds nobody to its settings
+  rmdir "$output" 2>/dev/null || true # an empty folder, left by a start that failed, does not count as output
   if [[ -e $output ]]; then
     [[ -e $record ]] || die "$output was not made by this recipe; remove it or choose another --out"
     if [[ $(<"$record")$'\n' != "$wanted" ]]; then

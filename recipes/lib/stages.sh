@@ -13,8 +13,8 @@ target_lang=de
 prepare_flags=()
 prepare_inputs=()  # the files that those flags name
 train_flags=()     # the architecture and the optimiser
-schedule=''        # linear_decay, early_stopping, plateau, or none if it is among the flags
-patience=''        # for the two that stop early
+schedule=''        # linear_decay, early_stopping, plateau, or empty if train_flags set one
+patience=''        # for early_stopping and plateau
 updates=''
 batch_tokens=''    # in one update, over all workers
 seed=1
@@ -25,7 +25,7 @@ report_name=report
 report_flags=()
 report_inputs=()   # the files that those flags name
 
-# What only options set.
+# These are set by the command line alone.
 data='' mirror='' out_of_domain=() max_sentences='' report=1 extra_flags=()
 jobs=1 workers='' launcher='' device_tokens=8192
 
@@ -79,7 +79,7 @@ unpack_corpus() {
 
 prepare_data() {
   local inputs=("${prepare_inputs[@]}")
-  find_devices # before the work, as it may refuse the options
+  find_devices # it may refuse the options, so call it before any slow work
   add_text "$corpus"/{train,valid,test}
   stage costly "$data_folder" "${inputs[@]}" -- \
     tied python -m fairseq_control prepare -s "$source_lang" -t "$target_lang" \
@@ -90,7 +90,7 @@ linear_decay() {
   flags+=(--lr-scheduler polynomial_decay --warmup-updates $((updates / 16)) --total-num-update "$updates")
 }
 
-# The schedule of Schioppa et al. Epochs end in a checkpoint but no validation, which would use up the patience.
+# The schedule of Schioppa et al. There is no validation at the end of an epoch: it would count against the patience.
 early_stopping() {
   flags+=(
     --lr-scheduler inverse_sqrt --warmup-updates 1000 --patience "$patience"
@@ -101,7 +101,7 @@ early_stopping() {
   )
 }
 
-# That of Niu and Carpuat.
+# The schedule of Niu and Carpuat.
 plateau() {
   flags+=(
     --lr-scheduler checkpoint_plateau --lr-shrink 0.7 --lr-patience 4 --patience "$patience"
@@ -110,7 +110,7 @@ plateau() {
   )
 }
 
-# checkpoint_of FOLDER: the checkpoint that counts.
+# checkpoint_of FOLDER: prints the checkpoint to use: the best with early stopping, or else the last.
 checkpoint_of() {
   local which=last
   [[ -z $patience ]] || which=best

@@ -11,7 +11,7 @@ parent_flag=--finetune-from-model
 style_data=''    # a folder with train, valid and test rewrites, or GYAFC
 tag_arch='' additive_arch=''
 transfer_share=''
-tuning_flags=()  # of systems that start from a multi-task model
+tuning_flags=()  # added for the systems that start from a multi-task model
 
 systems_help() {
   cat <<HELP
@@ -60,7 +60,7 @@ updates_after() {
 
 has_plain_rewrites() { [[ -f $style_data/train.formal || -f $style_data/train.formal.gz ]]; }
 
-# Before anything is installed or downloaded.
+# Checks --style-data. Call it before anything is installed or downloaded.
 check_style_data() {
   local inputs=()
   [[ -z $style_data || -d $style_data ]] || die "--style-data: $style_data is not a folder"

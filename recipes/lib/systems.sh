@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Systems that are trained side by side. Each lives in RUN/systems/NAME-SEED. A family of systems defines:
+# Trains several systems for comparison, each in RUN/systems/NAME-SEED. A family of systems defines:
 #
 #   systems_help              prints their names
 #   describe_system NAME      sets the caller's `system_flags` and `modes`; may set `parent`, `updates`, `data_folder`
@@ -60,8 +60,8 @@ build_system() {
   for mode in "${modes[@]}"; do translate_test "$folder" "$mode"; done
 }
 
-# lane INDEX COUNT NAME-SEED...: builds those that no other lane has claimed, each with a log of its own.
-lane() {
+# run_job INDEX COUNT NAME-SEED...: builds the systems that no other job has claimed, each with its own log.
+run_job() {
   local task log
   pass_signals_on
   take_share "$1" "$2"
@@ -84,7 +84,7 @@ build_all() {
   rm -rf "$run/.stages/claims"
   mkdir -p "$run/.stages/claims" "$run/logs"
   for ((index = 0; index < count; index++)); do
-    lane "$index" "$count" "$@" &
+    run_job "$index" "$count" "$@" &
     pids+=($!)
   done
   for pid in "${pids[@]}"; do wait "$pid" || failed=1; done

@@ -29,7 +29,7 @@ find_devices() {
     die "$batch_tokens tokens an update leave each of $workers worker(s) too few for a long sentence"
 }
 
-# take_share INDEX COUNT: keeps this shell to its part of the cores and GPUs.
+# take_share INDEX COUNT: restricts this shell to one of COUNT equal shares of the cores and GPUs.
 take_share() {
   (($2 > 1)) || return 0
   OMP_NUM_THREADS=$(cores_for_each "$2")
@@ -41,12 +41,13 @@ take_share() {
   fi
 }
 
+# cores_for_each COUNT: prints how many threads each of COUNT processes may use.
 cores_for_each() {
-  local cores=${OMP_NUM_THREADS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
+  local cores=${OMP_NUM_THREADS:-$(python -c 'from data_prep.common.hardware import cores; print(cores())')}
   echo $((cores < $1 ? 1 : cores / $1))
 }
 
-# run_training TOKENS FOLDER FLAGS...: fairseq-train with TOKENS in an update, from the folder's last checkpoint.
+# run_training TOKENS FOLDER FLAGS...: trains with TOKENS in each update, resuming the folder's last checkpoint.
 run_training() {
   local tokens=$1 folder=$2 command=(fairseq-train) state
   shift 2
@@ -76,7 +77,7 @@ run_training() {
   tied "${command[@]}" "$@" "${flags[@]}"
 }
 
-# run_generation FILE FLAGS...: the test set's translations, with a shard for each device of this node.
+# run_generation FILE FLAGS...: translates the test set, with a shard for each device of this node.
 run_generation() {
   local file=$1 shards=$workers
   shift

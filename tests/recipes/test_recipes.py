@@ -142,7 +142,7 @@ def test_a_killed_run_ends_as_an_unbroken_one(tmp_path, toy_corpus):
             time.sleep(0.005)
         os.killpg(process.pid, signal.SIGKILL)
     assert not (out / "model").exists()
-    last.write_bytes(last.read_bytes()[:1000])  # as when the kill comes while fairseq copies it
+    last.write_bytes(last.read_bytes()[:1000])  # as a crash could leave it
 
     assert "data: done before" in succeeded(recipe("tatoeba", *args))
     assert (out / "model/model.safetensors").exists()

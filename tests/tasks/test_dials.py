@@ -29,20 +29,20 @@ def sources(toy_corpus):
 
 
 def obedience(translator, sources):
-    """For each dial, how far its two ends are apart."""
+    """For each dial, the measured difference between the outputs at its two ends."""
 
     def mean(name, value):
         pairs = list(zip(sources, translator.translate(sources, **{name: value}), strict=True))
         return np.nanmean(translator.annotator.values(name, pairs))
 
     addressed = [source for source in sources if source.startswith("You")]
-    hits = [
-        politeness.label("de", translator.translate(addressed, politeness=level), addressed).count(level)
+    shares = [
+        register_share(level, addressed, translator.translate(addressed, politeness=level))
         for level in ("polite", "informal")
     ]
     length, _, order = translator.dials.attributes
     return {
-        "politeness": sum(hits) / len(addressed) - 1,
+        "politeness": sum(shares) - 1,
         "length": mean("length", length.percentiles[90]) - mean("length", length.percentiles[10]),
         "monotonicity": mean("monotonicity", order.percentiles[90])
         - mean("monotonicity", order.percentiles[10]),
