@@ -74,28 +74,9 @@ def test_going_on_with_other_data_keeps_the_dials_calibrated(toy_corpus, toy_che
     )
     for lang, lines in zip(("en", "de"), zip(*pairs[:500], strict=True), strict=True):
         write(tmp_path / f"short.{lang}", lines)
-    flags = [
-        "--train",
-        tmp_path / "short",
-        "--valid",
-        tmp_path / "short",
-        "--aligner",
-        "builtin",
-        "--workers",
-        1,
-    ]
-    control(
-        "prepare",
-        "-s",
-        "en",
-        "-t",
-        "de",
-        *flags,
-        "--subword-model",
-        toy_model / "sentencepiece.model",
-        "--out",
-        tmp_path / "data",
-    )
+    flags = ["--train", tmp_path / "short", "--valid", tmp_path / "short", "--aligner", "builtin"]
+    flags += ["--workers", 1, "--subword-model", toy_model / "sentencepiece.model"]
+    control("prepare", "-s", "en", "-t", "de", *flags, "--out", tmp_path / "data")
     flags = ["--finetune-from-model", toy_checkpoint, "--lr", 1e-9]
     control(
         "export", train(tmp_path / "data", tmp_path / "tuned", *flags, updates=1), "--out", tmp_path / "model"

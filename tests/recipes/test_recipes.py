@@ -16,7 +16,7 @@ import torch
 from helpers import ROOT, TINY_LSTM, read, run, train, weights, write
 
 from fairseq_control.store.checkpoint import read_checkpoint
-from tests.data_prep.corpora.test_corpora import (
+from tests.data_prep.corpora.miniatures import (
     pack,
     tabbed,
     write_formality,
@@ -30,17 +30,8 @@ SHRINK = [
     *("--encoder-ffn-embed-dim", 32, "--cpu"),
 ]
 BRIEF = [
-    "--updates",
-    30,
-    "--batch-tokens",
-    512,
-    "--max-sentences",
-    4,
-    *SHRINK,
-    "--warmup-updates",
-    2,
-    "--lr",
-    0.02,
+    *("--updates", 30, "--batch-tokens", 512, "--max-sentences", 4),
+    *(*SHRINK, "--warmup-updates", 2, "--lr", 0.02),
 ]
 
 
@@ -113,23 +104,10 @@ def test_the_formality_paper_in_miniature(tmp_path, toy_corpus, pairs):
 
 
 def test_a_killed_run_ends_as_an_unbroken_one(tmp_path, toy_corpus):
-    out, flags = (
-        tmp_path / "run",
-        ["--save-interval-updates", 5, "--disable-validation", "--precision", "float32"],
-    )
-    args = [
-        "--data",
-        toy_corpus,
-        "--out",
-        out,
-        "--updates",
-        48,
-        "--batch-tokens",
-        512,
-        "--no-report",
-        *SHRINK,
-        *flags,
-    ]
+    out = tmp_path / "run"
+    flags = ["--save-interval-updates", 5, "--disable-validation", "--precision", "float32"]
+    args = ["--data", toy_corpus, "--out", out, "--updates", 48, "--batch-tokens", 512, "--no-report"]
+    args += [*SHRINK, *flags]
     last = out / "checkpoints/checkpoint_last.pt"
     with subprocess.Popen(
         ["bash", ROOT / "recipes/tatoeba.sh", *map(str, args)],

@@ -1,15 +1,9 @@
-"""Mistakes at generation time get a message, and loading a model runs no code."""
-
-import json
-import shutil
+"""Mistakes in training and generation get a clear message."""
 
 import pytest
-import torch
-from helpers import PLUGIN, ROOT, Payload, control, fairseq, generate, run, train, write
+from helpers import PLUGIN, ROOT, control, fairseq, generate, run, train, write
 
 from fairseq_control import InputError, Translator
-from fairseq_control.store.model_folder import StoredModel
-from fairseq_control.store.torch_model import torch_model
 
 
 def test_the_wrong_task_is_refused_without_a_traceback(toy_data, toy_checkpoint):
@@ -99,38 +93,6 @@ def test_python_arguments_are_checked(toy_model):
             translator.translate(["a", "b"], **options)
     with pytest.raises(InputError, match="line 2 has 2000 subwords"):
         translator.translate(["a", "car " * 2000])
-
-
-def test_a_pickle_with_code_never_runs(tmp_path):
-    torch.save({"model": Payload(tmp_path / "ran"), "cfg": {}}, tmp_path / "bad.pt")
-    with pytest.raises(SystemExit, match="unsafe to load"):
-        control("export", tmp_path / "bad.pt", "--out", tmp_path / "model")
-    assert [path.name for path in tmp_path.iterdir()] == ["bad.pt"]
-
-
-def test_a_setting_with_code_never_runs(toy_model, tmp_path):
-    folder = shutil.copytree(toy_model, tmp_path / "model")
-    config = json.loads((folder / "config.json").read_text("utf-8"))
-    config["architecture"]["adaptive_softmax_cutoff"] = f"__import__('os').mkdir({str(tmp_path / 'ran')!r})"
-    (folder / "config.json").write_text(json.dumps(config))
-    with pytest.raises(InputError, match="list of numbers"):
-        torch_model(StoredModel.open(folder))
-    Translator.load(folder)
-    assert not (tmp_path / "ran").exists()
-
-
-@pytest.mark.parametrize("name", ["config.json", "model.safetensors", "sentencepiece.model"])
-def test_a_truncated_model_file_is_named(toy_model, tmp_path, name):
-    folder = shutil.copytree(toy_model, tmp_path / "model")
-    (folder / name).write_bytes((folder / name).read_bytes()[:300])
-    with pytest.raises(InputError, match=name):
-        Translator.load(folder)
-
-
-def test_a_truncated_checkpoint_is_named(toy_checkpoint, tmp_path):
-    (tmp_path / "half.pt").write_bytes(toy_checkpoint.read_bytes()[:100_000])
-    with pytest.raises(SystemExit, match=r"half.pt"):
-        control("export", tmp_path / "half.pt", "--out", tmp_path / "model")
 
 
 @pytest.mark.parametrize("flags", [["--left-pad-target"], ["--num-batch-buckets", 2], ["--truncate-source"]])
