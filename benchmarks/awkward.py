@@ -13,7 +13,7 @@ from pathlib import Path
 from data_prep import politeness
 from fairseq_control import InputError, Translator
 from fairseq_control.subtitles.translation import translate_subtitles
-from fairseq_control.translate.protection import Protection
+from fairseq_control.translate.protection.masking import Protection
 from fairseq_control.translate.sentences import split_sentences
 
 REPEATS = 2000
@@ -33,7 +33,7 @@ def jobs(translator: Translator) -> dict[str, tuple[Job, list[str]]]:
         "politeness, de": (partial(annotate, "de"), PLAIN + GERMAN),
         "politeness, fr": (partial(annotate, "fr"), PLAIN + FRENCH),
         "sentences": (lambda line: split_sentences(line, "en", "de"), [*PLAIN, "Go. ", "[a] "]),
-        "terms": (lambda line: next(protection.disguises(line)), [*PLAIN, "boat ", "<i>boat</i> ", "😀 a"]),
+        "terms": (lambda line: next(protection.maskings(line)), [*PLAIN, "boat ", "<i>boat</i> ", "😀 a"]),
         "subtitles": (partial(translate_subtitles, translator), PLAIN),
     }
 

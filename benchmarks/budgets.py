@@ -4,7 +4,7 @@ import argparse
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import srt
 from sacrebleu import corpus_bleu, corpus_chrf
@@ -16,7 +16,7 @@ from fairseq_control.subtitles.translation import translate_subtitles
 
 T = TypeVar("T")
 CUES = 500
-SETTINGS = ["", "politeness=polite", "politeness=informal", "length=0.9", "length=1.2"]
+REQUESTS = ["", "politeness=polite", "politeness=informal", "length=0.9", "length=1.2"]
 
 
 def timed(job: Callable[[], T]) -> tuple[T, float]:
@@ -30,7 +30,7 @@ def report(name: str, outputs: Sequence[str], references: Sequence[str], fit: fl
 
 
 def lines(translator: Translator, sources: Sequence[str], references: Sequence[str]) -> None:
-    def run(**options: object) -> tuple[list, float]:
+    def run(**options: Any) -> tuple[list, float]:
         return timed(lambda: [best for (best,) in translator.nbest(sources, 1, beam=4, **options)])
 
     def show(name: str, found: list, rows: Sequence[int], cost: float) -> None:
@@ -52,8 +52,8 @@ def lines(translator: Translator, sources: Sequence[str], references: Sequence[s
         len(near),
     )
     report("  the same, free", [free[row].text for row in near], [references[row] for row in near], 0)
-    _, seconds = timed(lambda: translator.variants(sources, SETTINGS, beam=4))
-    print(f"five settings in one call: {seconds / base:.2f}x the time of one")
+    _, seconds = timed(lambda: translator.variants(sources, REQUESTS, beam=4))
+    print(f"five requests in one call: {seconds / base:.2f}x the time of one")
 
 
 def subtitles(translator: Translator, sources: Sequence[str], references: Sequence[str]) -> None:

@@ -1,11 +1,11 @@
-"""Sentences as a subtitle file."""
+"""Making a subtitle file out of sentences, for the benchmarks."""
 
 from collections.abc import Iterable
 from datetime import timedelta
 
 import srt
 
-SOURCE_CPS = 14
+SOURCE_CPS = 14  # the reading speed, in characters a second, that sets each cue's duration
 
 
 def film_of(lines: Iterable[str]) -> str:

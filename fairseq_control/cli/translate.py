@@ -1,20 +1,22 @@
 """Translate text or subtitles: one output line for each input line, or the same subtitle format."""
 
 import argparse
-import sys
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from data_prep.common.errors import InputError
 from data_prep.common.text import read_lines
 from fairseq_control.cli.arguments import add_annotator_argument, add_search_arguments, positive_int
+from fairseq_control.cli.progress import line_progress
+from fairseq_control.formats import LINE_FORMATS, SUBTITLE_FORMATS, format_of
 from fairseq_control.subtitles.limits import Limits
 
 if TYPE_CHECKING:
     from fairseq_control.translate.translator import Translator
 
-SUBTITLE_FORMATS = ("srt", "vtt")
-ENDINGS = {"srt": "srt", "vtt": "vtt", "jsonl": "jsonl", "json": "jsonl", "ndjson": "jsonl"}
+logger = logging.getLogger(__name__)
+
 FOR_LINES = ("attr_file", "references", "max_chars", "isometric", "nbest")
 FOR_SUBTITLES = ("cps", "line_chars", "max_lines", "no_fit", "cue", "speaker")
 
@@ -26,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--format",
         type=str.lower,
-        choices=("text", "jsonl", *SUBTITLE_FORMATS),
+        choices=(*LINE_FORMATS, *SUBTITLE_FORMATS),
         help="of the input and the output (default: by FILE's ending, or else text)",
     )
     request = parser.add_mutually_exclusive_group()
@@ -73,8 +75,7 @@ def run(args: argparse.Namespace) -> None:
 
     keep_freed_memory()
     args.file = None if args.file == Path("-") else args.file
-    ending = args.file.name.lower().removesuffix(".gz").rpartition(".")[2] if args.file else ""
-    args.format = args.format or ENDINGS.get(ending)
+    args.format = args.format or (format_of(args.file) if args.file else None)
     is_subtitles = args.format in SUBTITLE_FORMATS
     for name in FOR_LINES if is_subtitles else FOR_SUBTITLES:
         if getattr(args, name) is not None and getattr(args, name) is not False:
@@ -93,28 +94,35 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _print_lines(translator: "Translator", args: argparse.Namespace) -> None:
-    from fairseq_control.formats.lines import Stream
+    from fairseq_control.formats.lines import LineSettings
+    from fairseq_control.formats.stream import Stream
     from fairseq_control.search.options import SearchOptions
 
+    requests = [] if args.attr_file else list(map(translator.parser.parse, args.attr_weights or [""]))
     stream = Stream(
         translator,
         args.file,
-        args.attr_file or [translator.parser.parse(text) for text in args.attr_weights or [""]],
+        LineSettings(requests, args.max_chars, args.isometric, args.keep),
         SearchOptions(max(args.beam, args.nbest or 1), args.lenpen),
-        *(args.references, args.max_chars, args.isometric, args.keep, args.nbest, args.format),
+        format=args.format,
+        nbest=args.nbest,
+        request_file=args.attr_file,
+        reference_file=args.references,
     )
-    bar = None
-    if sys.stderr.isatty() and not sys.stdout.isatty():
-        from tqdm import tqdm
-
-        total = sum(1 for _ in read_lines(args.file)) if args.file and args.file.is_file() else None
-        bar = tqdm(total=total, unit=" lines", leave=False)
-    for lines, problems in stream:
-        print(*lines, sep="\n", flush=True)
-        if problems:
-            (print if bar is None else bar.write)("\n".join(problems), file=sys.stderr)
-        if bar is not None:
-            bar.update(len(lines))
+    failures, first = 0, ""
+    with line_progress(args.file) as advance:
+        for chunk in stream:
+            print(*(line.text for line in chunk), sep="\n", flush=True)
+            for line in chunk:
+                for problem in line.problems:
+                    logger.warning("line %d: %s", line.number, problem)
+                if line.error:
+                    logger.error("line %d: not translated: %s", line.number, line.error)
+                    failures += 1
+                    first = first or f"{args.file or 'standard input'}, line {line.number}: {line.error}"
+            advance(len(chunk))
+    if failures:
+        raise InputError(f"could not translate {failures:,} of the lines. The first is {first}")
 
 
 def _print_subtitles(translator: "Translator", args: argparse.Namespace) -> None:
@@ -139,15 +147,15 @@ def _print_subtitles(translator: "Translator", args: argparse.Namespace) -> None
         lenpen=args.lenpen,
     )
     print(result.text, end="", flush=True)
-    print(
-        *result.problems,
-        f"{result.cues - len(result.problems)} of {result.cues} cues fit",
-        sep="\n",
-        file=sys.stderr,
-    )
+    for problem in result.problems:
+        logger.warning("%s", problem)
+    logger.info("%d of %d cues fit", result.cues - len(result.problems), result.cues)
+    if result.untranslated:
+        raise InputError(f"could not translate {result.untranslated:,} of the cues; they keep their text")
 
 
 def _named(flag: str, text: str) -> tuple[str, str]:
+    """Split the NAME:REQUEST of --cue or --speaker."""
     name, colon, request = text.partition(":")
     if not colon or "=" in name:
         raise InputError(f"{flag} {text}: put a colon before the request, as in {flag} …:politeness=polite")

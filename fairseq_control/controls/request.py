@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -155,11 +155,6 @@ class RequestParser:
                 f"{asked} is far outside the training range, {shown(attribute.low)} to "
                 f"{shown(attribute.high)} (accepted: {shown(low)} to {shown(high)}); {LIFT_HINT}"
             )
-
-
-def request_text(values: Mapping[str, Any]) -> str:
-    """From attributes by name, where None is neutral."""
-    return ",".join(f"{name}={NEUTRAL if value is None else value}" for name, value in values.items())
 
 
 def _written_items(text: str) -> Iterator[tuple[str, str]]:

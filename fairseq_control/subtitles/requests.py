@@ -7,19 +7,21 @@ from typing import Any
 
 from data_prep.common.errors import InputError
 from fairseq_control.controls.request import Request, RequestParser
-from fairseq_control.formats.subtitles import Cue
+from fairseq_control.formats.cues import Cue
 from fairseq_control.subtitles.turns import Turn
 
-Named = Mapping[Any, str] | Sequence[tuple[Any, str]]  # requests by cue or speaker; the later wins
+NamedRequests = Mapping[Any, str] | Sequence[tuple[Any, str]]  # by cue or speaker; a later one wins
 
 
-class Requests:
+class SubtitleRequests:
+    """The requests for one file. Creating it checks them all, and that their cues and speakers exist."""
+
     def __init__(
         self,
         parser: RequestParser,
         default: str,
-        by_cue: Named,
-        by_speaker: Named,
+        by_cue: NamedRequests,
+        by_speaker: NamedRequests,
         cues: Sequence[Cue],
         turns: Sequence[Turn],
     ) -> None:
@@ -29,29 +31,30 @@ class Requests:
         if missing := [name for name, _ in self.by_speaker if name not in speakers]:
             known = ", ".join(speakers.values()) or "none; a speaker is written <v Name> or NAME:"
             raise InputError(f"no cue has the speaker {missing[0]!r}; the file has: {known}")
-        self.by_cue = [(set(_places(str(names), cues)), text) for names, text in _pairs(by_cue)]
+        self.by_cue = [(set(_cue_indices(str(names), cues)), text) for names, text in _pairs(by_cue)]
         for _, text in (*self.by_cue, *self.by_speaker):
             parser.parse(text, self.default)
 
     def of(self, turns: Sequence[Turn]) -> Request:
-        """For turns that are translated as one."""
+        """The request for turns that are translated as one segment."""
         speaker, own = (turns[0].speaker or "").casefold(), {turn.cue for turn in turns}
         texts = [text for name, text in self.by_speaker if name == speaker]
-        texts += [text for places, text in self.by_cue if places & own]
+        texts += [text for indices, text in self.by_cue if indices & own]
         return reduce(lambda request, text: self.parser.parse(text, request), texts, self.default)
 
 
-def _pairs(named: Named) -> Iterable[tuple[Any, str]]:
+def _pairs(named: NamedRequests) -> Iterable[tuple[Any, str]]:
     return named.items() if isinstance(named, Mapping) else named
 
 
-def _places(names: str, cues: Sequence[Cue]) -> list[int]:
-    places = [place for place, cue in enumerate(cues) if cue.name == names.strip()]
-    if not places and (span := re.fullmatch(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*", names)):
+def _cue_indices(names: str, cues: Sequence[Cue]) -> list[int]:
+    """The cues that a number, an identifier or a range such as 120-135 names."""
+    indices = [index for index, cue in enumerate(cues) if cue.name == names.strip()]
+    if not indices and (span := re.fullmatch(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*", names)):
         numbers = range(int(span[1]), int(span[2]) + 1)
-        places = [
-            place for place, cue in enumerate(cues) if cue.name.isdecimal() and int(cue.name) in numbers
+        indices = [
+            index for index, cue in enumerate(cues) if cue.name.isdecimal() and int(cue.name) in numbers
         ]
-    if not places:
+    if not indices:
         raise InputError(f"the file has no cue {names}")
-    return places
+    return indices

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from fairseq_control.translate.marks import TAG, Mark, take_marks
+from fairseq_control.translate.protection.marks import TAG, Mark, take_marks
 
 MARKUP = re.compile(f"(?:{TAG})+")
 DASH = r"[-–—‐](?!-)|>>|&gt;&gt;"
@@ -16,16 +16,18 @@ VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
 SECOND_VOICE = re.compile(r"(?<=[^\s>])\s*(?=<v[ .])|(?<=</v>)\s*(?=<v[ .])")
 SECOND_DASH = re.compile(rf"(?<=[.!?…>]) +(?=(?:{TAG})*(?:{DASH}))")
 COLOUR = re.compile(r"<font[^>]*>|<c\.[^>]*>")
-RUBY = re.compile(r"<rt>.*?(?:</rt>|(?=</ruby>))|</?ruby>")  # a reading is no text to translate
+RUBY = re.compile(r"<rt>.*?(?:</rt>|(?=</ruby>))|</?ruby>")  # ruby readings are not translated
 ASIDE = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
 
 @dataclass
 class Turn:
-    cue: int  # its place in the file
-    head: str
+    """What one speaker says in one cue."""
+
+    cue: int  # the cue's index in the file
+    head: str  # the markup, dash and name before the text, which are not translated
     text: str
-    tail: str
+    tail: str  # the markup and signs after the text
     marks: list[Mark]  # markup inside the text
     speaker: str | None
     is_new_speaker: bool
@@ -39,10 +41,12 @@ class Turn:
 
     @property
     def trail(self) -> str:
+        """What the viewer sees after the text."""
         return MARKUP.sub("", self.tail)
 
 
 def turns_of(cue: int, lines: Sequence[str], space: str, unescaped: Callable[[str], str]) -> Iterator[Turn]:
+    """Split a cue's lines into turns. `space` joins the lines of one turn."""
     groups: list[list[str]] = []
     for line in filter(None, (part.strip() for x in lines for part in SECOND_VOICE.split(RUBY.sub("", x)))):
         for part in SECOND_DASH.split(line) if _head(line)["dash"] else [line]:
@@ -64,7 +68,7 @@ def turns_of(cue: int, lines: Sequence[str], space: str, unescaped: Callable[[st
 
 
 def _head(text: str) -> re.Match[str]:
-    """A speaker's name is in capitals. Other words before a colon are text."""
+    """Match what precedes a turn's text. Words before a colon are a name only if they are in capitals."""
     match = HEAD.match(text)
     if match and match["label"] and not match["label"].isupper():
         match = HEAD.match(text, 0, match.start("label"))
@@ -73,7 +77,7 @@ def _head(text: str) -> re.Match[str]:
 
 
 def _starts_a_turn(line: str, before: str) -> bool:
-    """A speaker is known by a dash, a name or a colour. A sound in brackets keeps its line."""
+    """Whether a line has a new speaker (a dash, a name or a colour), or either line is in brackets."""
     head, colours = _head(line), [COLOUR.findall(_head(x)[0]) for x in (line, before)]
     has_new_colour = bool(colours[0]) and colours[0] != colours[1]
     is_sound = any(ASIDE.fullmatch(MARKUP.sub("", x)) for x in (line, before))

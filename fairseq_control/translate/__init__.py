@@ -1,1 +1,5 @@
-"""What is done to text around the model: splitting, protecting and counting."""
+"""From segments to results.
+
+`translator` is the entry point. `drafts` splits a segment into sentences, has `protection` mask what must not
+change, and runs the search. `fitting` then rephrases whatever misses its budget.
+"""

@@ -12,24 +12,28 @@ TOLERANCE = 10  # percent
 
 
 def characters(line: str) -> int:
+    """The length of a line without its spaces."""
     return len(line.strip().replace(" ", ""))
 
 
 @dataclass(frozen=True)
 class Budget:
+    """The fewest and the most characters of a translation. `Budget(0, 42)` allows at most 42."""
+
     low: int
     high: int
-    counts_spaces: bool
+    counts_spaces: bool = True
 
     @classmethod
     def isometric(cls, source: str) -> "Budget | None":
+        """Within 10% of the source's length. A very short source has no budget."""
         size = characters(source)
         slack = size * TOLERANCE // 100
         return cls(size - slack, size + slack, False) if size > SHORT_SOURCE else None
 
     @classmethod
     def of(cls, source: str, max_chars: Any, isometric: Any) -> "Budget | None":
-        """From the options, as a user gave them."""
+        """The budget that a user's `max_chars` and `isometric` ask for, after checking both."""
         if isometric not in (None, False, True):
             raise InputError(f"isometric is true or false, not {isometric!r}")
         if max_chars is None:
@@ -44,7 +48,7 @@ class Budget:
         return len(text) if self.counts_spaces else characters(text)
 
     def miss(self, size: int) -> int:
-        """How far a size is outside."""
+        """By how many characters a size is outside the budget."""
         return max(self.low - size, size - self.high, 0)
 
     def problem(self, text: str) -> str | None:

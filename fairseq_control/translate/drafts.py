@@ -11,10 +11,10 @@ from fairseq_control.controls.request import Request
 from fairseq_control.search.options import Bounds, SearchOptions
 from fairseq_control.search.searcher import Searcher
 from fairseq_control.translate.passage import Candidate, Draft, Passage
-from fairseq_control.translate.protection import Disguise, Protection
+from fairseq_control.translate.protection.masking import MaskedSource, Protection
+from fairseq_control.translate.protection.terms import occurring
 from fairseq_control.translate.segment import Segment
 from fairseq_control.translate.sentences import split_sentences
-from fairseq_control.translate.terms import occurring
 
 Source = tuple[int, ...]  # subword ids
 Requests = dict[Hashable, Request]  # distinct requests, each under its `_key`
@@ -25,7 +25,7 @@ class _Sentence:
     """A sentence of a text, shared by all the segments that have this text and the same terms."""
 
     separator: str
-    maskings: Iterator[Disguise]  # the ways to show it to the model that have not been tried
+    maskings: Iterator[MaskedSource]  # the ways to show it to the model that have not been tried
     waiting: Requests = field(default_factory=dict)  # the requests that have no draft yet
     drafts: dict[Hashable, Draft] = field(default_factory=dict)
     error: str | None = None
@@ -68,7 +68,7 @@ class Drafter:
         lengths = RATIOS if self.searcher.dials.has_neutral else ()
         scoring = [{name: x for name, x in draft.request.items() if name not in lengths} for draft in drafts]
         (found,) = self.searcher([draft.source for draft in drafts], [requests], options, bounds, scoring)
-        return [list(self._candidates(x.disguise, own)) for x, own in zip(drafts, found, strict=True)]
+        return [list(self._candidates(x.masked, own)) for x, own in zip(drafts, found, strict=True)]
 
     def _split(self, segments: Sequence[Segment]) -> dict[tuple[int, str], list[_Sentence]]:
         """The sentences of each distinct text, by the identity of its list of terms and the text."""
@@ -82,11 +82,11 @@ class Drafter:
             for text in texts:
                 if not self.exact:
                     parts = split_sentences(text, self.source_lang, self.target_lang, protection.listed)
-                    sentences = [_Sentence(before, protection.disguises(part)) for before, part in parts]
+                    sentences = [_Sentence(before, protection.maskings(part)) for before, part in parts]
                 elif terms:
-                    sentences = [_Sentence("", protection.disguises(text))]
+                    sentences = [_Sentence("", protection.maskings(text))]
                 else:
-                    sentences = [_Sentence("", iter([Disguise(text, is_raw=True)]))]
+                    sentences = [_Sentence("", iter([MaskedSource(text, is_raw=True)]))]
                 found[identity, text] = sentences
         return found
 
@@ -109,7 +109,7 @@ class Drafter:
                     hypotheses = found[tuple(source), key]
                     candidates = list(islice(self._candidates(masked, hypotheses), options.nbest))
                 else:
-                    text = masked.undo(masked.text if masked.is_copied else "")
+                    text = masked.restore(masked.text if masked.is_copied else "")
                     candidates = [] if text is None else [Candidate(text, 0.0, 0)]
                 if candidates:
                     sentence.drafts[key] = Draft(masked, source, request, candidates)
@@ -132,12 +132,12 @@ class Drafter:
                     found[source, key] = outputs[column][row]
         return found
 
-    def _candidates(self, masked: Disguise, hypotheses: Iterable[dict]) -> Iterator[Candidate]:
+    def _candidates(self, masked: MaskedSource, hypotheses: Iterable[dict]) -> Iterator[Candidate]:
         """The hypotheses as text, without those that have lost a protected term."""
         for hypothesis in hypotheses:
             tokens = hypothesis["tokens"][:-1].tolist()
             written = self.searcher.backend.tidy(self.vocabulary.target.decode(tokens))
-            if (text := masked.undo(written)) is not None:
+            if (text := masked.restore(written)) is not None:
                 log_probs = hypothesis.get("judged", hypothesis["positional_scores"])
                 yield Candidate(
                     text, float(hypothesis["score"]), len(tokens), hypothesis["is_cut"], log_probs

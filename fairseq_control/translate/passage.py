@@ -9,7 +9,7 @@ import numpy as np
 
 from fairseq_control.controls.request import Request
 from fairseq_control.translate.budget import Budget
-from fairseq_control.translate.protection import Disguise
+from fairseq_control.translate.protection.masking import MaskedSource
 from fairseq_control.translate.segment import Result, Segment
 
 
@@ -27,7 +27,7 @@ class Candidate(NamedTuple):
 class Draft:
     """One sentence under one request, with its candidate translations."""
 
-    disguise: Disguise
+    masked: MaskedSource
     source: list[int]  # subword ids; empty if the sentence is copied and not translated
     request: Request
     candidates: list[Candidate]  # best first

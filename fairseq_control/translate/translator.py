@@ -18,7 +18,7 @@ from fairseq_control.search.options import SearchOptions
 from fairseq_control.search.searcher import Searcher
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.translate.drafts import Drafter
-from fairseq_control.translate.fitting import Fitter
+from fairseq_control.translate.fitting.fitter import Fitter
 from fairseq_control.translate.keywords import PerText, Variant, segments_from_keywords
 from fairseq_control.translate.oracle import NO_REFERENCE, with_oracle_values
 from fairseq_control.translate.passage import Passage
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 FIRST_MARGIN, MARGIN = 1.0, 2.0  # how the default search prunes its beam: see `SearchOptions`
 DEFAULT_OPTIONS = SearchOptions()
 SURROGATE = re.compile(r"[\ud800-\udfff]")
-ONE_ONLY = "a budget gives one translation, not an n-best list"
+NO_NBEST_WITH_BUDGET = "a budget gives one translation, not an n-best list"
 
 
 class TranslationWarning(UserWarning):
@@ -57,7 +57,7 @@ class Translator:
         self._functions = {name.lower(): function for name, function in functions.items()}
         self.parser = RequestParser(self.dials, allow_out_of_range)
         self._drafter = Drafter(searcher, self.vocabulary, self.source_lang, self.target_lang, exact)
-        self._fitter = Fitter(self._drafter, self.source_lang, self.target_lang)
+        self._fitter = Fitter(self._drafter)
 
     @classmethod
     def load(
@@ -293,7 +293,7 @@ def _error(segment: Segment, nbest: int) -> str | None:
     if SURROGATE.search(segment.text):
         return "not valid Unicode: it holds half of a surrogate pair"
     if segment.budget and nbest > 1:
-        return ONE_ONLY
+        return NO_NBEST_WITH_BUDGET
     if segment.reference is None and needs_references(segment.request):
         return NO_REFERENCE
     return None

@@ -135,3 +135,10 @@ def test_any_text_is_refused_or_gives_usable_controls(text, dials):
     assert not np.isinf(result).any()
     assert not (result < 0).any()
     assert result[0, 0] != 0
+
+
+@given(st.floats(0.5, 2), st.sampled_from(["polite", "Informal:1.3", None]))
+def test_values_by_name_mean_what_the_written_request_does(length, level):
+    named = RequestParser(ADD).parse(values=[("length", length), ("Politeness", level)])
+    assert named == RequestParser(ADD).parse(f"length={length},politeness={level or 'neutral'}")
+    assert named["length"] == DialValue(length)

@@ -5,31 +5,28 @@ from collections import Counter
 from collections.abc import Mapping
 
 from data_prep.common.subwords import UNKNOWN_SIGN
+from data_prep.languages import language
 from fairseq_control.translate.facts import facts_of
 
-# Shorter than this share of the free translation, or longer than its inverse, a sentence says something else.
-LEAST_SHARE = 0.5
-
-MOST_COPIED = 0.3  # share of its words by which a rephrasing may be nearer to the source's than the free one
-RUN = 4  # characters
-
-# For each language, the sure signs of each register.
-REGISTERS = {
-    "de": (r"(?i)\b(du|dich|dir|dein\w*|euch|euer|eure[mnrs]?)\b", r"(?<=[\w,] )(Sie|Ihnen|Ihr\w*)\b"),
-    "fr": (r"(?i)\b(tu|te|toi|tes)\b", r"(?i)(?<!rendez-)\b(vous|votre|vos)\b"),
-}
+# A rephrasing below this share of the free translation's length, or above its inverse, says something else.
+MIN_LENGTH_SHARE = 0.5
+# By how much the share of words copied from the source may exceed that of the free translation.
+MAX_EXTRA_COPYING = 0.3
+NGRAM = 4  # the length of the character n-grams that `lost_letters` compares
 
 Facts = Mapping[str, set[str]]
 
 
 def is_faithful(text: str, free: str, lang: str, source: Facts) -> bool:
-    if not LEAST_SHARE <= len(text) / max(len(free), 1) <= 1 / LEAST_SHARE:
+    """Whether `text` passes every check against the free translation and the source's facts."""
+    if not MIN_LENGTH_SHARE <= len(text) / max(len(free), 1) <= 1 / MIN_LENGTH_SHARE:
         return False
     words, free_words = (re.findall(r"\w+", x.lower()) for x in (text, free))
     is_cut = len(words) < len(free_words) and words == free_words[: len(words)]
-    if is_cut or _ending(text) != _ending(free) or _stutters(words) > _stutters(free_words):
+    if is_cut or _ending(text) != _ending(free) or _repeated_words(words) > _repeated_words(free_words):
         return False
-    if _copied(words, source) > _copied(free_words, source) + MOST_COPIED:  # the source itself always fits
+    if _copied_share(words, source) > _copied_share(free_words, source) + MAX_EXTRA_COPYING:
+        # An untranslated copy of the source would meet any isometric budget.
         return False
     if text.count(UNKNOWN_SIGN) > free.count(UNKNOWN_SIGN):
         return False
@@ -38,16 +35,17 @@ def is_faithful(text: str, free: str, lang: str, source: Facts) -> bool:
 
 
 def lost_letters(text: str, free: str) -> int:
-    """By runs of characters, so that another order or ending of a word counts for little."""
-    kept, runs = (
-        Counter(x[i : i + RUN] for i in range(len(x) - RUN + 1)) for x in (text.lower(), free.lower())
+    """How many character n-grams of `free` are not in `text`. Reordering or inflection changes few."""
+    kept, ngrams = (
+        Counter(x[i : i + NGRAM] for i in range(len(x) - NGRAM + 1)) for x in (text.lower(), free.lower())
     )
-    return (runs - kept).total()
+    return (ngrams - kept).total()
 
 
 def keeps_facts(text: str, free: str, lang: str, source: Facts) -> bool:
-    """The free translation's register. Its numbers and negation, or those that the source is seen to have."""
-    signs = [[bool(re.search(sign, x)) for sign in REGISTERS.get(lang, ())] for x in (text, free)]
+    """Whether `text` has the free translation's register, and its numbers and negation or the source's."""
+    patterns = (language(lang).register_signs or {}).values()
+    signs = [[bool(re.search(sign, x)) for sign in patterns] for x in (text, free)]
     if any(signs[1]) and any(has and not had for has, had in zip(*signs, strict=True)):
         return False
     facts, free_facts = facts_of(lang, text), facts_of(lang, free)
@@ -55,20 +53,20 @@ def keeps_facts(text: str, free: str, lang: str, source: Facts) -> bool:
 
 
 def _names(text: str, lang: str, source: Facts) -> set[str]:
-    """Words with a capital that are in the source too."""
+    """The capitalised words of a text that are in the source too."""
     return {x for x in facts_of(lang, text)["names"] & source["names"] if len(x) > 2 and x != x.lower()}
 
 
-def _copied(words: list[str], source: Facts) -> float:
+def _copied_share(words: list[str], source: Facts) -> float:
     known = {word.lower() for word in source["names"]}
     return sum(word in known for word in words) / max(len(words), 1)
 
 
 def _ending(text: str) -> str:
-    """A question, a statement or neither."""
+    """The kind of final punctuation: "?" for a question, "." for a statement, or "" for neither."""
     marks = re.findall(r"\W*\Z", text[-20:])[0]
     return "?" if re.search("[?？]", marks) else "." if re.search("[.!…。！]", marks) else ""
 
 
-def _stutters(words: list[str]) -> int:
+def _repeated_words(words: list[str]) -> int:
     return sum(map(str.__eq__, words, words[1:]))

@@ -1,7 +1,8 @@
-"""Getting the user's terms, and what the model cannot read, through a translation unharmed.
+"""Masking a sentence before it is translated, and restoring what was masked in its translation.
 
-A term stays in the sentence as long as the model copies it. Failing that, a name or a number stands in for
-it: models copy both, and inflect the sentence around them. The last resort is to take it out.
+A protected term stays in the sentence as long as the model copies it. Failing that, a name or a number is
+substituted for it: models copy both, and inflect the sentence around them. The last resort is to take the
+term out, and put it back like a tag.
 """
 
 import re
@@ -11,8 +12,8 @@ from functools import partial
 from itertools import chain
 
 from data_prep.common.subwords import Subwords, normalise
-from fairseq_control.translate.marks import TAG, Mark, put_marks, take_marks
-from fairseq_control.translate.terms import (
+from fairseq_control.translate.protection.marks import TAG, Mark, put_marks, take_marks
+from fairseq_control.translate.protection.terms import (
     COMPOUND_NUMBER,
     VERBATIM,
     Span,
@@ -25,20 +26,22 @@ from fairseq_control.translate.terms import (
 NAMES = ("Tom", "John", "Mary", "Bob", "Alice", "Paul", "Peter", "Anna")
 NUMBERS = ("25", "18", "30", "50", "40", "15", "60", "80")
 YEARS = ("2013", "2000", "1990", "2010")
-MOST_NESTED_TAGS, LONGEST_TAG = 3, 1000
+MAX_NESTED_TAGS = 3
+MAX_TAG_CHARACTERS = 1000
 TAGGED_NUMBER = re.compile(rf"(?<=>){COMPOUND_NUMBER.pattern}(?=</)")
-SUSPECT = re.compile(r"[<{%@#]|\d[.,]?\d[.,]?\d|www\.|://")
+# A quick test for markup, placeholders, long numbers and links.
+MAY_NEED_MASKING = re.compile(r"[<{%@#]|\d[.,]?\d[.,]?\d|www\.|://")
 
 
 @dataclass(frozen=True)
-class Disguise:
-    """A sentence as the model gets it."""
+class MaskedSource:
+    """A sentence as the model gets it, with what is needed to restore the masked parts."""
 
     text: str
-    stand_ins: Sequence[tuple[str, str]] = ()  # each with its term
-    marks: Sequence[Mark] = ()
-    digits: Set[str] = frozenset()  # of numbers that the model may write its own way
-    was_capitals: bool = False
+    substitutes: Sequence[tuple[str, str]] = ()  # pairs of a word in `text` and the term that it replaces
+    marks: Sequence[Mark] = ()  # what was taken out
+    digits: Set[str] = frozenset()  # of the long numbers, whose separators the model may change
+    was_upper_case: bool = False
     is_raw: bool = False  # nothing is protected, and the model gets the text whatever it holds
 
     @property
@@ -46,74 +49,81 @@ class Disguise:
         """Whether the sentence bypasses the model."""
         return not (self.is_raw or has_words(self.text))
 
-    def undo(self, translation: str) -> str | None:
-        """None if the translation has lost a term or a number, or repeats a term."""
+    def restore(self, translation: str) -> str | None:
+        """Put terms and marks back. Return None if a term or a number is lost, or a term is repeated."""
         if self.digits and not self.digits <= long_numbers(translation):
             return None
-        case = str.upper if self.was_capitals else str
-        if self.stand_ins:
-            terms = dict(self.stand_ins)
+        case = str.upper if self.was_upper_case else str
+        if self.substitutes:
+            terms = dict(self.substitutes)
             pattern = whole_words(terms, translation, ending="s?")  # a genitive's s stays
             found = pattern.findall(translation)
-            if sorted(found) != sorted(stand_in for stand_in, _ in self.stand_ins):
+            if sorted(found) != sorted(substitute for substitute, _ in self.substitutes):
                 return None
-            translation = _woven(map(case, pattern.split(translation)), [terms[x] for x in found])
+            translation = _interleaved(map(case, pattern.split(translation)), [terms[x] for x in found])
         else:
             translation = case(translation)
         if not self.marks:
             return translation
-        kept = whole_words((term for _, term in self.stand_ins), translation)
+        kept = whole_words((term for _, term in self.substitutes), translation)
         return put_marks(translation, self.marks, kept).strip()
 
 
 class Protection:
+    """Masks the listed terms, and whatever a model with these subwords would damage."""
+
     def __init__(self, subwords: Subwords, terms: Iterable[str]) -> None:
         self.known = subwords.characters
         self.listed = whole_words(filter(None, map(normalise, terms)))
 
-    def disguises(self, sentence: str) -> Iterator[Disguise]:
-        """The best first. The last cannot fail."""
+    def maskings(self, sentence: str) -> Iterator[MaskedSource]:
+        """The ways to mask a sentence, least intrusive first. The last can always be restored."""
         text = normalise(sentence)
         unknown, listed = set(text) - self.known, list(self.listed.finditer(text))
-        if not (unknown or listed or text.isupper() or SUSPECT.search(text)):
-            yield Disguise(text)
+        if not (unknown or listed or text.isupper() or MAY_NEED_MASKING.search(text)):
+            yield MaskedSource(text)
             return
         visible = re.sub(TAG, lambda match: " " * len(match[0]), text)
         spans = [x.span() for x in (*listed, *VERBATIM.finditer(visible), *TAGGED_NUMBER.finditer(text))]
         words = _without(visible, spans)
-        if is_capitals := words.isupper() and bool(re.search(r"[^\W\d]{2}", words)):
+        if is_upper_case := words.isupper() and bool(re.search(r"[^\W\d]{2}", words)):
             unknown = {x for x in unknown if x.lower() not in self.known}
         spans += (x.span() for x in whole_words(unreadable_terms(visible, unknown), text).finditer(visible))
         spans = merged(_with_its_tags(text, *span) for span in merged(spans))
         terms, rest = [text[start:end] for start, end in spans], _without(visible, spans)
-        # A keycap emoji begins with a digit that the model knows. An apostrophe gets the plain form instead.
+        # Unknown symbols are taken out, as is the digit that begins a keycap emoji. A curly apostrophe
+        # inside a word stays, and is later replaced by a straight one.
         others = re.escape("".join(x for x in unknown if not x.isalnum()))
         symbol = rf"|[\d#*](?=\ufe0f)|(?!(?<=\w)’\w)[{others}]" if others else ""
         symbols = TAG + symbol
 
-        disguise = partial(self._disguise, text, is_capitals)
-        yield replace(disguise(terms, symbols, 0), digits=long_numbers(rest))
+        mask = partial(self._mask, text, is_upper_case)
+        yield replace(mask(terms, symbols, 0), digits=long_numbers(rest))
         terms += filter(long_numbers, COMPOUND_NUMBER.findall(rest))
-        yield from (disguise(terms, symbols, attempt) for attempt in (1, 2))
-        yield disguise([], f"{whole_words(terms, text).pattern}|{symbols}", 0)
+        yield from (mask(terms, symbols, attempt) for attempt in (1, 2))
+        yield mask([], f"{whole_words(terms, text).pattern}|{symbols}", 0)
 
-    def _disguise(
-        self, text: str, is_capitals: bool, terms: list[str], symbols: str, attempt: int
-    ) -> Disguise:
-        # A term inside a tag leaves with the tag.
+    def _mask(
+        self, text: str, is_upper_case: bool, terms: list[str], symbols: str, attempt: int
+    ) -> MaskedSource:
+        """Substitute words for `terms`, and take out what matches the pattern `symbols`."""
+        # A term inside a tag is taken out with the tag.
         pattern = re.compile(f"({whole_words(terms, text).pattern})|{TAG}")
         found = list(filter(None, pattern.findall(text)))
         chosen: dict[str, str] = {}
         for term in dict.fromkeys(found):
-            chosen[term] = self._stand_in(term, attempt, " ".join([text, *chosen.values()]))
-        disguised = pattern.sub(lambda x: chosen.get(x[1], x[0]), text)
-        bare, marks = take_marks(disguised, re.compile(f"(?:{symbols})+"))
-        if is_capitals:
+            chosen[term] = self._substitute(term, attempt, " ".join([text, *chosen.values()]))
+        substituted = pattern.sub(lambda x: chosen.get(x[1], x[0]), text)
+        bare, marks = take_marks(substituted, re.compile(f"(?:{symbols})+"))
+        if is_upper_case:
             bare = _in_lower_case(bare, whole_words(chosen.values(), bare))
         bare = bare if "’" in self.known else bare.replace("’", "'")
-        return Disguise(bare, [(chosen[term], term) for term in found], marks, was_capitals=is_capitals)
+        return MaskedSource(
+            bare, [(chosen[term], term) for term in found], marks, was_upper_case=is_upper_case
+        )
 
-    def _stand_in(self, term: str, attempt: int, taken: str) -> str:
+    def _substitute(self, term: str, attempt: int, taken: str) -> str:
+        """The word that the model gets for a term: at first the term itself, then one not in `taken`."""
         bare = re.sub(TAG, "", term)
         is_distinct = bare == term or taken.count(bare) == 1  # from the same words without tags
         if attempt == 0 and is_distinct and self.known.issuperset(bare) and not VERBATIM.search(bare):
@@ -126,7 +136,7 @@ class Protection:
 
 
 def has_words(text: str) -> bool:
-    """Numbers and punctuation alone are copied: a model would invent words for them."""
+    """Whether a text has a letter. For numbers and punctuation alone, a model would invent words."""
     return any(map(str.isalpha, text))
 
 
@@ -136,9 +146,9 @@ def _without(text: str, spans: Iterable[Span]) -> str:
 
 
 def _with_its_tags(text: str, start: int, end: int) -> Span:
-    """Tags that hold nothing else go wherever the term goes."""
-    for _ in range(MOST_NESTED_TAGS):
-        opening = text.rfind("<", max(0, start - LONGEST_TAG), start)
+    """Widen a term's span over the tags that enclose nothing else, so that they move with it."""
+    for _ in range(MAX_NESTED_TAGS):
+        opening = text.rfind("<", max(0, start - MAX_TAG_CHARACTERS), start)
         tag = re.fullmatch(r"<(\w+)\b[^>]*>", text[opening:start]) if opening >= 0 else None
         if not (tag and text.startswith(closing := f"</{tag[1]}>", end)):
             break
@@ -147,11 +157,11 @@ def _with_its_tags(text: str, start: int, end: int) -> Span:
 
 
 def _in_lower_case(text: str, kept: re.Pattern[str]) -> str:
-    """Models seldom know sentences in capitals."""
+    """Rewrite an upper-case sentence in sentence case, which models know better. `kept` is unchanged."""
     between = [re.sub(r"\bi\b", "I", x.lower()) for x in kept.split(text)]
     between[0] = re.sub(r"\w", lambda match: match[0].upper(), between[0], count=1)
-    return _woven(between, kept.findall(text))
+    return _interleaved(between, kept.findall(text))
 
 
-def _woven(between: Iterable[str], terms: Sequence[str]) -> str:
+def _interleaved(between: Iterable[str], terms: Sequence[str]) -> str:
     return "".join(x + term for x, term in zip(between, [*terms, ""], strict=True))

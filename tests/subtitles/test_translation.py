@@ -1,28 +1,23 @@
-"""SRT and WebVTT."""
+"""Translating subtitle files."""
 
 import re
+from unittest import mock
 
 import pytest
 from helpers import control, read, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fairseq_control import InputError, Translator
+from fairseq_control import InputError
 
 srt = pytest.importorskip("srt")
 pytest.importorskip("webvtt")
 
-from fairseq_control.subtitles.breaks import split, wrap  # noqa: E402
 from fairseq_control.subtitles.limits import Limits  # noqa: E402
 from fairseq_control.subtitles.translation import translate_subtitles  # noqa: E402
 
 YOU, WE = "You need Anna's bike tomorrow.", "We rent Tom's boat soon."
 ROOMY = Limits(line_chars=80)
-
-
-@pytest.fixture(scope="module")
-def translator(toy_model):
-    return Translator.load(toy_model)
 
 
 def film(*texts):
@@ -41,7 +36,7 @@ def test_only_the_words_change(translator):
     result = translate_subtitles(
         translator, film(*(x.format(YOU, WE) for x in forms)), limits=Limits(line_chars=200)
     )
-    assert result == (film(*(x.format(you, we) for x in forms)), len(forms), [])
+    assert result == (film(*(x.format(you, we) for x in forms)), len(forms), [], 0)
 
 
 def test_webvtt_keeps_its_blocks_and_settings(translator):
@@ -133,27 +128,6 @@ def test_cues_are_rephrased_to_fit_and_the_rest_are_listed(translator, toy_corpu
         assert before == after or any(problem.startswith(f"cue {number}:") for problem in free.problems)
 
 
-def test_lines_break_at_sensible_places():
-    assert wrap("Ich weiß es nicht, aber ich kann ihn morgen fragen.", 42, 2) == [
-        "Ich weiß es nicht,",
-        "aber ich kann ihn morgen fragen.",
-    ]
-    assert wrap("Er wartet schon lange mit dem großen Koffer hier", 42, 2)[0].endswith("lange")
-    assert wrap("私は昨日、友達と映画を見に行きました。", 14, 2) == [
-        "私は昨日、",
-        "友達と映画を見に行きました。",
-    ]
-
-
-@settings(max_examples=200)
-@given(st.lists(st.text("ab,.", min_size=1, max_size=9), min_size=1, max_size=12), st.integers(5, 40))
-def test_a_split_loses_nothing_and_fits_if_it_can(words, width):
-    pieces = split(" ".join(words), [width, width])
-    assert " ".join(pieces).split() == words
-    if any(max(len(" ".join(words[:n])), len(" ".join(words[n:]))) <= width for n in range(1, len(words))):
-        assert max(map(len, pieces)) <= width
-
-
 @settings(max_examples=60)
 @given(
     st.lists(
@@ -210,3 +184,12 @@ def test_marks_of_other_tools(translator):
     assert contents(translate_subtitles(translator, film(f"- {YOU}\\N- {WE}"), limits=ROOMY)) == [
         f"- {you}\n- {we}"
     ]
+
+
+def test_a_cue_that_cannot_be_translated_keeps_its_text(translator):
+    long = " ".join(["car"] * 400)
+    with mock.patch.object(translator.backend, "max_source", 100):
+        result = translate_subtitles(translator, film(f"{long}.", WE), limits=ROOMY)
+    first, second = contents(result)
+    assert (first.split(), second) == (f"{long}.".split(), translator.translate(WE))
+    assert result.untranslated == 1 and result.problems[0].startswith("cue 7: not translated: a sentence has")

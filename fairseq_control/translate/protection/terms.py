@@ -8,7 +8,7 @@ from data_prep.common.subwords import normalise
 
 UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"  # in these scripts, any character may end a term
 UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
-NOTHING = re.compile("(?!)")
+NOTHING = re.compile("(?!)")  # never matches
 VERBATIM = re.compile(
     r"""\b(?:https?://|www\.)[^\s<>"]*[\w/]  # a link
     | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+  # an address
@@ -18,14 +18,14 @@ VERBATIM = re.compile(
     re.VERBOSE | re.ASCII,
 )
 NUMBER = re.compile(r"\d+(?:[.,]\d+| \d{3}\b)*")
-JOINERS = ("Po", "Pc", "Sm")  # Unicode's categories
+JOINERS = ("Po", "Pc", "Sm")  # the Unicode categories of symbols that join words, as & and _ do
 COMPOUND_NUMBER = re.compile(rf"{NUMBER.pattern}(?:[-–/:]{NUMBER.pattern})*")  # a phone number or a date
 
 Span = tuple[int, int]
 
 
 def unreadable_terms(text: str, unknown: Set[str]) -> list[str]:
-    """Words with an unknown letter, and what an unknown symbol belongs to, as in AT&T or 5 €."""
+    """The words with a letter in `unknown`, and expressions with such a symbol, as in AT&T or 5 €."""
     letters = "".join(x for x in unknown if x.isalnum())
     joiners = re.escape("".join(x for x in unknown if unicodedata.category(x) in JOINERS))
     units = re.escape("".join(x for x in unknown if unicodedata.category(x) == "Sc" or x in "%‰°℃℉§№"))
@@ -42,12 +42,12 @@ def unreadable_terms(text: str, unknown: Set[str]) -> list[str]:
 
 
 def long_numbers(text: str) -> set[str]:
-    """The digits of those with three or more. Shorter ones may rightly change, as hours do."""
+    """The digits of each number that has three or more. Shorter numbers may rightly change, as hours do."""
     return {digits for number in NUMBER.findall(text) if len(digits := re.sub(r"\D", "", number)) > 2}
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """In order, with those that touch or overlap as one."""
+    """The spans in order, with those that touch or overlap merged into one."""
     found: list[Span] = []
     for start, end in sorted(spans):
         if found and start <= found[-1][1]:
@@ -58,7 +58,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def occurring(terms: Sequence[str], texts: Iterable[str]) -> list[str]:
-    """The terms whose words are all in the texts. A pattern for a whole glossary is slow."""
+    """The terms whose words all occur in the texts. A pattern for every term of a long list is slow."""
     if not terms:
         return []
     word = re.compile(f"{_letter(None)}+")
@@ -67,9 +67,10 @@ def occurring(terms: Sequence[str], texts: Iterable[str]) -> list[str]:
 
 
 def whole_words(terms: Iterable[str], text: str | None = None, ending: str = "") -> re.Pattern[str]:
-    """Matches the terms with either apostrophe, and not inside a word unless just before `ending`.
+    """A pattern that matches the terms as whole words, with a straight or a curly apostrophe.
 
-    With `text`, the pattern is for that alone, and its parts.
+    A term may be followed by the pattern `ending`. With `text`, the result compiles faster, but is valid only
+    for that text and parts of it.
     """
     letter = _letter(text)
     ordered = sorted(set(terms), key=lambda term: (-len(term), term))
@@ -79,7 +80,11 @@ def whole_words(terms: Iterable[str], text: str | None = None, ending: str = "")
 
 
 def _letter(text: str | None) -> str:
-    """Of those that run into words. A wide range takes longer to compile than a sentence to translate."""
+    """A pattern for one letter of a script that separates its words by spaces.
+
+    With `text`, it excludes only the unspaced letters in that text: compiling their whole ranges takes longer
+    than translating a sentence.
+    """
     if text is None:
         return rf"[^\W{UNSPACED}]"
     return rf"[^\W{''.join(sorted(set(UNSPACED_LETTER.findall(text))))}]"

@@ -1,0 +1,1 @@
+"""Rephrasing translations that miss their character budgets."""

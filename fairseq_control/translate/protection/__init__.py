@@ -1,0 +1,1 @@
+"""Carrying terms, numbers, markup and unknown characters through a translation unchanged."""

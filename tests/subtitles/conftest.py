@@ -1,0 +1,1 @@
+from translate_helpers import sources, translator  # noqa: F401
