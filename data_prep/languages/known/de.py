@@ -26,7 +26,7 @@ LANGUAGE = Language(
     register_signs={
         "informal": "(?i)" + any_word(DU_PRONOUNS),
         # Only a capital inside a sentence tells these forms from "she" and "they".
-        "polite": r"(?<=[\w,] )(?=[A-Z][a-z])(?i:" + any_word(SIE_PRONOUNS) + ")",
+        "polite": r"(?<=[\w,] )(?=[A-Z][a-z])(?i:" + any_word(SIE_PRONOUNS | {"ihrs"}) + ")",
     },
     politeness_annotator="data_prep.politeness.de",
     stemmer="german",

@@ -72,6 +72,7 @@ def test_negation(code, negated, plain):
     [
         ("de", "Dein Hund mag dich.", ["informal"]),
         ("de", "Kommen Sie mit Ihrem Hund?", ["polite"]),
+        ("de", "Wo ist Ihrs?", ["polite"]),
         ("de", "Sie sagt, sie mag die Deinstallation.", []),
         ("fr", "Tu viens ?", ["informal"]),
         ("fr", "Vous venez ?", ["polite"]),
