@@ -9,12 +9,9 @@ import sys
 from pathlib import Path
 
 from fairseq_control.cli.arguments import add_annotator_argument, add_search_arguments, positive_int
-from fairseq_control.evaluation.settings import (
-    OUT_OF_DOMAIN_SECTIONS,
-    SECTIONS,
-    EvaluateSettings,
-    parse_styles,
-)
+from fairseq_control.evaluation import sections
+from fairseq_control.evaluation.discovery import module_names
+from fairseq_control.evaluation.settings import EvaluateSettings, parse_styles
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="PREFIX",
-        help=f"more test sets, for {', '.join(OUT_OF_DOMAIN_SECTIONS)}",
+        help="more test sets, for the main sections",
     )
     add("--style-test", metavar="PREFIX", help="text to rewrite: PREFIX.STYLE, and any PREFIX.STYLE.ref0, …")
     add("--styles", type=parse_styles, metavar="A,B", help="needed only if no model has a style dial")
@@ -46,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         dest="sections",
         type=_sections,
         metavar="SECTION,…",
-        help=f"from {', '.join(SECTIONS)} (default: those that some model has a dial for)",
+        help=f"from {', '.join(module_names(sections))} (default: those that some model has a dial for)",
     )
     add_search_arguments(parser, beam=EvaluateSettings.beam)
 
@@ -60,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _sections(text: str) -> list[str]:
-    names = text.replace(",", " ").lower().split()
-    if not names or not set(names) <= set(SECTIONS):
-        raise argparse.ArgumentTypeError(f"choose from {', '.join(SECTIONS)}; got {text!r}")
-    return [section for section in SECTIONS if section in names]
+    names, choices = text.replace(",", " ").lower().split(), module_names(sections)
+    if not names or not set(names) <= set(choices):
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(choices)}; got {text!r}")
+    return names

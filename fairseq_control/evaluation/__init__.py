@@ -1,5 +1,10 @@
-"""Measures of controlled translation, and the report that puts them side by side.
+"""Measures of controlled translation, and the report that compares models by them.
 
-A measure turns each sentence into a row of counts, and the sum of the rows into a score: see `bootstrap`.
-The measures import without torch.
+    measures/    the measures of `fairseq-control score`, one file each
+    sections/    the sections of the report of `fairseq-control evaluate`, one file each
+    experiment/  the models and test sets of one evaluation, and the translating and scoring of them
+    report/      the page and the charts that the sections fill
+    human/       blind comparison by people, for `fairseq-control compare`
+
+Nothing here imports torch.
 """

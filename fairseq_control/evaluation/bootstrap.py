@@ -1,4 +1,8 @@
-"""A score over sentences and seeds, and how sure it is."""
+"""Scores over sentences and seeds, with bootstrap intervals and paired tests.
+
+A measure turns each sentence into a row of counts, and the sum of the rows into a score. A resample then
+needs only another sum.
+"""
 
 import math
 import zlib
@@ -23,16 +27,17 @@ class Scores:
         self.values = np.array([score(table.sum(0)) if len(table) else math.nan for table in self.counts])
 
     def summary(self, interval: bool = False) -> Json:
+        """The mean and deviation over the models, and on request the 95% interval of the mean."""
         summary = summarise(self.values)
         return summary | {"interval": _interval(self._resampled)} if interval else summary
 
-    def beside(self, baseline: "Scores") -> Json:
+    def summary_against(self, baseline: "Scores") -> Json:
         """The summary, with the difference from the baseline unless this is the baseline."""
         difference = None if self is baseline else self.against(baseline)
         return self.summary(interval=True) | {"against_baseline": difference}
 
     def against(self, baseline: "Scores") -> Json:
-        """The paired bootstrap. The p-value is sacreBLEU's, except that a tie counts as chance."""
+        """The difference by paired bootstrap. The p-value is sacreBLEU's, but 1 for identical outputs."""
         difference = self.values.mean() - baseline.values.mean()
         resampled = self._resampled - baseline._resampled
         by_chance = np.sum(abs(resampled) - abs(resampled).mean() >= abs(difference))
@@ -67,12 +72,12 @@ def summarise(values: Sequence[float] | np.ndarray) -> Json:
 
 
 def number(value: Any) -> float | None:
-    """For JSON, which has no NaN."""
+    """A value rounded for JSON, with None in the place of NaN."""
     return round(float(value), 4) if math.isfinite(value) else None
 
 
 def ratio(totals: Sequence[float] | np.ndarray) -> float:
-    """The score of counts that are a part and its whole."""
+    """The first total over the second, or NaN if the second is zero."""
     return totals[0] / totals[1] if totals[1] else math.nan
 
 

@@ -1,8 +1,8 @@
 """The text that models are evaluated on."""
 
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,15 +15,20 @@ from data_prep.common.errors import InputError
 from data_prep.common.text import corpus_file, find_corpus_file, read_lines
 
 T = TypeVar("T")
+Rows = Sequence[int]  # positions in a corpus, from 0
+Lines = Mapping[int, str]  # one model's translations of one variant, by row
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """Sources and their references: all lines of a pair of files, or a sample of them."""
+
     prefix: str
     lines: list[int]  # where each sentence is in its file, from 1
     sources: list[str]
     references: list[str]
     size: int = 0  # lines in the files, of which these may be a sample
+    _values: dict[Hashable, np.ndarray] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def read(cls, prefix: str, source_lang: str, target_lang: str, limit: int | None = None) -> "Corpus":
@@ -43,8 +48,16 @@ class Corpus:
     def rows(self) -> range:
         return range(len(self.lines))
 
-    def values(self, annotator: Annotator, attribute: Attribute) -> np.ndarray:
-        """Of the references: from PREFIX.NAME for an attribute of the user's, or measured, or else NaN."""
+    def reference_values(self, annotator: Annotator, attribute: Attribute) -> np.ndarray:
+        """An attribute's value for each reference, or NaN where it is unknown. It is found only once."""
+        # Built-in attributes depend on the model's subwords and alignment table, a user's on its levels.
+        key = attribute.name, tuple(attribute.levels.items()) if attribute.is_own else annotator.folder
+        if key not in self._values:
+            self._values[key] = self._find_values(annotator, attribute)
+        return self._values[key]
+
+    def _find_values(self, annotator: Annotator, attribute: Attribute) -> np.ndarray:
+        """Read a user's attribute from the file PREFIX.NAME if there is one. Otherwise measure it."""
         if attribute.is_own and (file := find_corpus_file(self.prefix, attribute.name)):
             source = corpus_file(self.prefix, annotator.source_lang)
             reader = LabelReader.of(attribute)
@@ -53,11 +66,18 @@ class Corpus:
             return annotator.values(attribute.name, list(zip(self.sources, self.references, strict=True)))
         return np.full(len(self.lines), np.nan)
 
-    def example(self, row: int) -> dict[str, object]:
-        return {"line": self.lines[row], "source": self.sources[row], "reference": self.references[row]}
+    def example(self, row: int, outputs: Mapping[str, str]) -> dict[str, object]:
+        """A sentence and some translations of it, as results.json shows them."""
+        source, reference = self.sources[row], self.references[row]
+        return {"line": self.lines[row], "source": source, "reference": reference, "outputs": outputs}
+
+
+def texts_of(lines: Lines, rows: Rows) -> list[str]:
+    return [lines[row] for row in rows]
 
 
 def read_parallel(*paths: Path) -> list[list[str]]:
+    """The lines of each file, in NFC. All files must have the same number of lines."""
     files = [[unicodedata.normalize("NFC", x) for x in read_lines(path)] for path in paths]
     for path, lines in zip(paths, files, strict=True):
         if not lines:
@@ -68,6 +88,6 @@ def read_parallel(*paths: Path) -> list[list[str]]:
 
 
 def even_sample(items: Sequence[T], limit: int | None) -> list[T]:
-    """Spread over the whole, because test sets are often sorted by length or by document."""
+    """Up to `limit` evenly spaced items, because test sets are often sorted by length or by document."""
     size = min(limit or len(items), len(items))
     return [items[(2 * i + 1) * len(items) // (2 * size)] for i in range(size)]

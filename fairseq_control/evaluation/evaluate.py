@@ -1,181 +1,128 @@
-"""The whole evaluation: tune on dev, translate each test set, measure, and write the report."""
+"""The whole evaluation: choose the sections, tune on dev, translate, measure, and write the report."""
 
-import sys
-from collections import defaultdict
+import logging
 from collections.abc import Sequence
-from itertools import product
 from pathlib import Path
 
-from data_prep.annotate.functions import load_functions
 from data_prep.common.errors import InputError
 from data_prep.common.files import new_folder, write_versioned
 from fairseq_control import __version__
-from fairseq_control.evaluation import attributes, scope, transfer
 from fairseq_control.evaluation.bootstrap import RESAMPLES, Json
-from fairseq_control.evaluation.corpus import Corpus
-from fairseq_control.evaluation.directions import Direction, read_directions
-from fairseq_control.evaluation.judge import Judge, Lines
-from fairseq_control.evaluation.lepod.linker import Linker
-from fairseq_control.evaluation.names import distinct_names
-from fairseq_control.evaluation.outputs import Outputs
-from fairseq_control.evaluation.plan import Plan, plan_for
-from fairseq_control.evaluation.quality import METRICS, Metric
-from fairseq_control.evaluation.report import write_report
-from fairseq_control.evaluation.runner import request_for, translate
-from fairseq_control.evaluation.sections import Sections, baseline_mode
-from fairseq_control.evaluation.settings import OUT_OF_DOMAIN_SECTIONS, TRANSFER, EvaluateSettings
-from fairseq_control.evaluation.systems import Model, load_systems
-from fairseq_control.evaluation.tuning import tune
-from fairseq_control.search.options import SearchOptions
+from fairseq_control.evaluation.experiment.experiment import TEST, Experiment
+from fairseq_control.evaluation.experiment.outputs import Outputs
+from fairseq_control.evaluation.experiment.scorer import quality_metrics
+from fairseq_control.evaluation.experiment.tuning import tune
+from fairseq_control.evaluation.experiment.variants import Plan, merge_plans
+from fairseq_control.evaluation.report.page import Part, write_report
+from fairseq_control.evaluation.sections.base import Section, find_sections
+from fairseq_control.evaluation.settings import EvaluateSettings
+
+logger = logging.getLogger(__name__)
 
 RESULTS_FILE, FORMAT, VERSION = "results.json", "fairseq-control report", 1
-TEST = "test"
 
 
 def evaluate(settings: EvaluateSettings, out: Path) -> Json:
+    """Write the report to the new folder `out`, and return the content of its results.json."""
     with new_folder(out) as folder:
-        results = Evaluation(settings).run()
+        evaluation = Evaluation(settings)
+        results = evaluation.run()
         write_versioned(folder / RESULTS_FILE, FORMAT, VERSION, results)
-        write_report(results, folder)
+        parts = [Part(x.name, x.title, x.template, x.charts(results)) for x in evaluation.sections]
+        write_report(results, parts, folder)
     return results
 
 
 class Evaluation:
+    """Runs the sections on an experiment. All input is checked on construction, before any translating."""
+
     def __init__(self, settings: EvaluateSettings) -> None:
-        scope.check_inputs(settings)
-        self.settings = settings
-        self.options = SearchOptions(settings.beam, settings.lenpen)
-        self.systems = load_systems(settings.models, settings.device, load_functions(settings.annotators))
-        self.models = [model for models in self.systems.values() for model in models]
-        # This model's politeness rules and alignment table measure the output of all.
-        self.measurer = next((model for model in self.models if model.aligns), self.models[0])
-
-        self.sections, self.notes = scope.choose_sections(settings, self.models)
-        self.styles = (
-            scope.choose_styles(settings, self.models) if {"style", TRANSFER} & {*self.sections} else []
-        )
-        rewriting = settings.style_test if TRANSFER in self.sections else None
-        self.directions = self._directions(rewriting) if rewriting else []
-
-        prefixes = [settings.test, *settings.out_of_domain] if settings.test else []
-        names = [TEST, *distinct_names(settings.out_of_domain, [TEST])]
-        self.tests = dict(zip(names, map(self._judge, prefixes), strict=False))
-        self.dev = self._judge(settings.dev) if settings.dev else None
-        for judge in self.tests.values():
-            if self.dev and self.dev.corpus.sources == judge.corpus.sources:
-                raise InputError(f"--dev holds the sentences of {judge.corpus.prefix}; tune on other text")
+        candidates = _sections_with_text(settings)
+        self.experiment = Experiment(settings)
+        wanted = [x for x in candidates if settings.sections or x.applies(self.experiment)]
+        obstacles = {x: x.obstacle(self.experiment) for x in wanted}
+        left_out = [f"{x.name.capitalize()} is left out: {why}." for x, why in obstacles.items() if why]
+        self.sections = [x(self.experiment) for x in wanted if not obstacles[x]]
+        if not self.sections:
+            raise InputError(f"nothing to evaluate. {' '.join(left_out)}")
+        self.notes = [*dict.fromkeys(note for x in self.sections for note in x.notes()), *left_out]
 
     def run(self) -> Json:
+        experiment, dev = self.experiment, self.experiment.dev
         for note in self.notes:
-            print(note, file=sys.stderr)
-        tunings = {name: self._tune(name) for name in self.systems}
-        sets = {name: self._evaluate(name, tunings) for name in self.tests}
-        source_lang, target_lang = self.measurer.languages
-        signatures = {name: Metric(name, target_lang).signature for name in METRICS}
-        if "style" in self.sections:
-            signatures["lepod"] = Linker(target_lang).signature
-        return {
+            logger.warning(note)
+        tunings = {system: self._tune(system) for system in experiment.systems}
+        sets = {name: self._measure(name, tunings) for name in experiment.tests}
+        results: Json = {
             "release": __version__,
-            "source_lang": source_lang,
-            "target_lang": target_lang,
-            "search": {"beam": self.options.beam, "lenpen": self.options.lenpen},
-            "signatures": signatures,
+            "source_lang": experiment.source_lang,
+            "target_lang": experiment.target_lang,
+            "search": {"beam": experiment.options.beam, "lenpen": experiment.options.lenpen},
+            "signatures": {name: x.signature for name, x in quality_metrics(experiment.target_lang).items()},
             "resamples": RESAMPLES,
-            "measured_with": str(self.measurer.path),
-            "politeness_rules": self.measurer.translator.annotator.rules,
-            "dev": self.dev and {"prefix": self.dev.corpus.prefix, "sentences": len(self.dev.corpus.rows)},
+            "measured_with": str(experiment.measurer.path),
+            "politeness_rules": experiment.measurer.translator.annotator.rules,
+            "dev": dev and {"prefix": dev.corpus.prefix, "sentences": len(dev.rows)},
             "notes": self.notes,
-            "sections": self.sections,
-            "styles": self.styles,
+            "sections": [section.name for section in self.sections],
+            "styles": [],
             "systems": {
-                name: {
-                    "models": [str(model.path) for model in models],
-                    **models[0].kind,
-                    "tuning": tunings[name],
-                }
-                for name, models in self.systems.items()
+                name: {"models": [str(x.path) for x in models], **models[0].kind, "tuning": tunings[name]}
+                for name, models in experiment.systems.items()
             },
-            "sets": {name: results for name, results in sets.items() if results},
-            TRANSFER: self._transfer() if self.directions else None,
+            "sets": {name: found for name, found in sets.items() if found},
+            "transfer": None,  # the format has this key, and "styles", even if no section fills them
         }
-
-    def _judge(self, prefix: str) -> Judge:
-        corpus = Corpus.read(prefix, *self.measurer.languages, self.settings.max_sentences)
-        for model in self.models:
-            model.check_fits(corpus)
-        return Judge(corpus, self.measurer.translator.annotator, self.measurer.aligns)
-
-    def _directions(self, prefix: str) -> list[Direction]:
-        directions = read_directions(prefix, self.styles, self.settings.max_sentences)
-        for model, direction in product(self.models, directions):
-            model.check_fits(direction.corpus)
-        return directions
-
-    def _transfer(self) -> Json:
-        rewrites = {
-            name: [
-                transfer.rewrite(model, self.directions, self.options, title)
-                for model, title in zip(models, self._titles(name), strict=True)
-            ]
-            for name, models in self.systems.items()
-        }
-        lang = self.measurer.translator.target_lang
-        return {
-            "prefix": self.settings.style_test,
-            "directions": {x.name: transfer.measure(x, rewrites, lang) for x in self.directions},
-        }
-
-    def _titles(self, system: str) -> list[str]:
-        count = len(self.systems[system])
-        return [system] if count == 1 else [f"{system} {n + 1}/{count}" for n in range(count)]
+        for section in self.sections:
+            section.finish(results)
+        return results
 
     def _tune(self, system: str) -> list[Json]:
-        return [
-            tune(model.translator, self.dev, self.sections, self.options, f"{title} on dev")
-            if self.dev
-            else {}
-            for model, title in zip(self.systems[system], self._titles(system), strict=True)
-        ]
+        """What was tuned for each model of a system."""
+        dev, options = self.experiment.dev, self.experiment.options
+        if not dev:
+            return [{} for _ in self.experiment.systems[system]]
+        tunings = []
+        for title, model in self.experiment.titled_models(system):
+            sweeps = {name: sweep for x in self.sections for name, sweep in x.sweeps(model, dev).items()}
+            tunings.append(tune(model.translator, dev.corpus, sweeps, options, f"{title} on dev"))
+        return tunings
 
-    def _evaluate(self, name: str, tunings: dict[str, list[Json]]) -> Json:
-        judge = self.tests[name]
-        wanted = [
-            x for x in self.sections if (x != TRANSFER if name == TEST else x in OUT_OF_DOMAIN_SECTIONS)
-        ]
-        if not wanted:
+    def _measure(self, name: str, tunings: dict[str, list[Json]]) -> Json:
+        """The results for one test set. They are empty if no section uses it."""
+        test = self.experiment.tests[name]
+        sections = [x for x in self.sections if x.text == "test" and (name == TEST or x.out_of_domain)]
+        if not sections:
             return {}
-        reported = attributes.reported(self.models)
-        plan = plan_for(judge, wanted, self.styles, attributes.plan_for(reported, judge.corpus))
-        outputs = [self._outputs(system, tunings[system], name, plan) for system in self.systems]
-        print(f"measuring {name}", file=sys.stderr)
-        sections = Sections(judge, outputs[0], self.styles, reported)
+        plan = merge_plans(section.plan(test) for section in sections)
+        systems = [self._translate(system, own, name, plan) for system, own in tunings.items()]
+        logger.info("measuring %s", name)
         results = {
-            "prefix": judge.corpus.prefix,
-            "sentences": len(judge.corpus.rows),
-            "references": sections.references(wanted),
+            "prefix": test.corpus.prefix,
+            "sentences": len(test.rows),
+            "references": {key: x for section in sections for key, x in section.references(test).items()},
         }
-        if "quality" in wanted:
-            results["baseline"] = {"system": outputs[0].system, "mode": baseline_mode(outputs[0])}
-        return results | {x: {own.system: getattr(sections, x)(own) for own in outputs} for x in wanted}
+        for section in sections:
+            results |= section.measure_all(test, systems)
+        return results
 
-    def _outputs(self, system: str, tunings: Sequence[Json], name: str, plan: Plan) -> Outputs:
-        models, corpus = self.systems[system], self.tests[name].corpus
+    def _translate(self, system: str, tunings: Sequence[Json], name: str, plan: Plan) -> Outputs:
+        models, corpus = self.experiment.titled_models(system), self.experiment.tests[name].corpus
         translations = [
-            self._translate(model, tuning, corpus, plan, f"{title} on {name}")
-            for model, tuning, title in zip(models, tunings, self._titles(system), strict=True)
+            self.experiment.translate(model, corpus, plan, tuned, f"{title} on {name}")
+            for (title, model), tuned in zip(models, tunings, strict=True)
         ]
-        return Outputs(system, [model.translator.vocabulary.target for model in models], translations)
+        return Outputs(system, [model.translator.vocabulary.target for _, model in models], translations)
 
-    def _translate(
-        self, model: Model, tuning: Json, corpus: Corpus, plan: Plan, title: str
-    ) -> dict[str, Lines]:
-        requests = {
-            setting: request
-            for setting in plan
-            if (request := tuning.get(setting, {}).get("request") or request_for(model.translator, setting))
-        }
-        rows: dict[str, list[int]] = defaultdict(list)
-        for setting, request in requests.items():
-            rows[request] += plan[setting]
-        found = translate(model.translator, corpus, rows, self.options, title)
-        return {setting: found[request] for setting, request in requests.items()}
+
+def _sections_with_text(settings: EvaluateSettings) -> list[type[Section]]:
+    """The sections of --only, or else all whose text was given."""
+    if not settings.test and not settings.style_test:
+        raise InputError("give --test, --style-test or both")
+    sections = [x for x in find_sections() if not settings.sections or x.name in settings.sections]
+    for section in sections if settings.sections else []:
+        if not getattr(settings, section.text):
+            raise InputError(f"--only {section.name} needs --{section.text.replace('_', '-')}")
+    if not settings.test and (settings.dev or settings.out_of_domain):
+        raise InputError("--dev and --out-of-domain need --test")
+    return [x for x in sections if getattr(settings, x.text)]

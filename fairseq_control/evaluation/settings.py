@@ -1,15 +1,9 @@
-"""What `evaluate` is asked to do. Light, so that the command line can import it."""
+"""The settings of `evaluate`. The command line imports this module at its start, so it must stay light."""
 
 from argparse import ArgumentTypeError
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-TRANSFER = "transfer"  # the one section that has its own test set
-SECTIONS = (
-    *("quality", "length", "politeness", "monotonicity", "attributes", "style", TRANSFER),
-    *("survival", "interference", "examples"),
-)
-OUT_OF_DOMAIN_SECTIONS = ("quality", "length", "politeness", "style")
 DEFAULT_STYLES = ("informal", "formal")
 
 
@@ -30,7 +24,7 @@ class EvaluateSettings:
     out_of_domain: Sequence[str] = ()
     style_test: str | None = None
     styles: Sequence[str] | None = None  # by default the models' own
-    sections: Sequence[str] | None = None  # by default those that some model has a dial for
+    sections: Sequence[str] | None = None  # by default those that apply to the models
     annotators: Sequence[str] = ()  # NAME=MODULE:FUNCTION
     max_sentences: int | None = None
     beam: int = 4

@@ -1,1 +1,1 @@
-"""Blind comparison of two systems by people: sheets out, answers in, and who won."""
+"""Blind comparison of two systems by human raters, who fill in spreadsheets."""

@@ -1,4 +1,4 @@
-"""The two halves of `fairseq-control compare`."""
+"""Writes the sheets and the key of a comparison, and counts the answers that come back."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -22,9 +22,9 @@ class Row(NamedTuple):
 
 
 def write_sheet(path: Path, question: str, texts: Mapping[str, Mapping[str, str]]) -> None:
-    # Without a byte order mark, Excel does not take the file for UTF-8.
+    # Without a byte order mark, Excel does not read the file as UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL)  # or a semicolon in the text may split its cell
+        writer = csv.writer(file, quoting=csv.QUOTE_ALL)  # a bare semicolon could split a cell
         writer.writerow([ITEM, *next(iter(texts.values())), f"{ANSWER}: {question} A, B or {SAME}"])
         writer.writerows([item, *map(_as_text, cells.values()), ""] for item, cells in texts.items())
 
@@ -43,11 +43,11 @@ def read_sheet(path: Path) -> Iterator[Row]:
     except csv.Error as error:
         raise InputError(
             f"{path}, line {line}: broken quotation marks ({error}); save the sheet as CSV from a spreadsheet"
-        ) from None
+        ) from error
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet would run these as formulas."""
+    """Escape a cell that a spreadsheet would run as a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
@@ -62,7 +62,7 @@ def _decode(path: Path) -> str:
 
 
 def _find_header(path: Path, lines: Sequence[str]) -> tuple[int, str, list[int]]:
-    """Its index, its delimiter, and the columns of item and answer."""
+    """The index of the header line, its delimiter, and the columns of the item and the answer."""
     for delimiter in DELIMITERS:
         reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
         with suppress(csv.Error):  # the wrong delimiter can make one cell of the whole file

@@ -1,4 +1,4 @@
-"""From judgments to verdicts, and how far to trust them."""
+"""Combines the raters' judgments into verdicts, and measures their significance and agreement."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -42,7 +42,7 @@ def majority(judgments: Sequence[Judgment]) -> dict[int, str]:
 
 
 def alpha(judgments: Sequence[Judgment]) -> float | None:
-    """Krippendorff's, nominal. Undefined unless the lines with several judgments have different outcomes."""
+    """Krippendorff's nominal α, or None unless the lines with several judgments differ in outcome."""
     outcomes = _by_line(judgments)
     paired = [judgment for judgment in judgments if len(outcomes[judgment.line]) > 1]
     return AnnotationTask(paired).alpha() if len({x.outcome for x in paired}) > 1 else None
@@ -53,11 +53,11 @@ def mace(judgments: Sequence[Judgment]) -> tuple[dict[int, str], dict[int, float
     try:
         import pandas
         from crowdkit.aggregation import MACE
-    except ImportError:
-        raise InputError('MACE needs crowd-kit: pip install "crowd-kit>=1.4"') from None
+    except ImportError as error:
+        raise InputError('MACE needs crowd-kit: pip install "crowd-kit>=1.4"') from error
     if all(len(outcomes) < 2 for outcomes in _by_line(judgments).values()):
         raise InputError("MACE needs pairs that several raters judged")
-    # crowd-kit mixes up raters, and labels, unless they first appear in sorted order. These numbers do.
+    # crowd-kit mixes up raters and labels unless they first appear in sorted order, so renumber them.
     raters, outcomes = _numbered(x.rater for x in judgments), _numbered(x.outcome for x in judgments)
     rows = [(raters[rater], line, outcomes[outcome]) for rater, line, outcome in judgments]
     # Its restarts all begin at the same point, so one is as good as ten.

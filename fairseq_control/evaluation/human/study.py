@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from data_prep.common.errors import InputError
-from fairseq_control.evaluation.changes import identical
 from fairseq_control.evaluation.corpus import read_parallel
+from fairseq_control.evaluation.measures.style import identical
 
 
 class Item(NamedTuple):
-    """One row of one sheet, as the key holds it."""
+    """What the key records about one row of one sheet."""
 
     rater: int
     line: int
@@ -24,20 +24,20 @@ class Study:
     question: str
     items: dict[str, Item]  # by the name in the sheet, in the sheets' order
     texts: dict[str, dict[str, str]]  # for each item, by column
-    identical: int
+    identical: int  # how many lines were left out because the systems agree on them
 
 
 def draw_study(
     system: Path, baseline: Path, question: str, reference: Path | None, raters: int, sample: int, seed: int
 ) -> Study:
-    """All raters get the same pairs, so that their agreement can be measured."""
+    """Draw the pairs to judge. All raters get the same ones, so that their agreement can be measured."""
     ours, theirs, *references = read_parallel(system, baseline, *filter(None, [reference]))
     different = [row for row, same in enumerate(identical(ours, theirs)) if not same]
     if not different:
         raise InputError(f"{system} and {baseline} are identical, so there is nothing to compare")
     generator = random.Random(seed)
     rows = generator.sample(different, min(sample, len(different)))
-    # In each item's name, so that a sheet cannot be read with another study's key.
+    # Each item's name holds this code, so that a sheet cannot be read with another study's key.
     code = hashlib.sha256(ascii([ours, theirs, references, question, rows, seed]).encode()).hexdigest()[:6]
 
     items, texts = {}, {}

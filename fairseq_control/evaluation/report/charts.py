@@ -52,14 +52,17 @@ class Curve:
 @dataclass(frozen=True)
 class Panel:
     title: str
-    x: str
+    x: str  # the labels of the axes
     y: str
     curves: Sequence[Curve]
-    guides: Sequence[Curve] = field(default_factory=list)  # worth drawing only beside a curve
+    guides: Sequence[Curve] = field(default_factory=list)  # drawn only if the panel has a curve
+
+
+Charts = dict[str, list[Panel]]  # by the name of the chart's file
 
 
 def chart(name: str, panels: Sequence[Panel]) -> str | None:
-    """The panels that have a curve, side by side, over one legend."""
+    """Draw the panels that have a curve side by side, over one legend. Without any, return None."""
     panels = [panel for panel in panels if any(curve.points for curve in panel.curves)]
     if not panels:
         return None

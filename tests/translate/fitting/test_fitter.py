@@ -7,7 +7,7 @@ import pytest
 from helpers import control, write
 
 from fairseq_control import InputError, TranslationWarning
-from fairseq_control.evaluation.compliance import complies
+from fairseq_control.evaluation.measures.compliance import complies
 from fairseq_control.translate.fitting.fitter import Fitter
 
 

@@ -1,1 +1,0 @@
-"""Lexical and positional differences between two texts (Niu and Carpuat, 2020)."""

@@ -1,0 +1,1 @@
+"""The sections of the report. Each module but `base` defines one subclass of `base.Section`."""
