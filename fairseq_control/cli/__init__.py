@@ -56,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error(f"unrecognized arguments: {' '.join(left)}")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    # Leave by an exception, so that scratch folders are removed.
+    # Turn SIGTERM into an exception, so that scratch folders are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with _logging_to_stderr():

@@ -14,7 +14,9 @@ def positive_int(text: str) -> int:
 
 
 def add_search_arguments(parser: argparse.ArgumentParser, beam: int = 5) -> None:
-    parser.add_argument("--beam", type=positive_int, default=beam, metavar="N", help="default: %(default)s")
+    parser.add_argument(
+        "--beam", type=positive_int, default=beam, metavar="N", help="beam size (default: %(default)s)"
+    )
     parser.add_argument(
         "--lenpen", type=float, default=1.0, metavar="A", help="length penalty, as in fairseq"
     )
@@ -34,5 +36,5 @@ def add_annotator_argument(parser: argparse._ActionsContainer, purpose: str) -> 
 
 def add_device_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--cpu", dest="device", action="store_const", const="cpu", help="even if there is a GPU"
+        "--cpu", dest="device", action="store_const", const="cpu", help="use the CPU even if there is a GPU"
     )

@@ -23,8 +23,11 @@ FOR_SUBTITLES = ("cps", "line_chars", "max_lines", "no_fit", "cue", "speaker")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="a folder made by export or retrofit")
+    add("model", metavar="MODEL", help="a folder made by export or retrofit, or a Hugging Face model")
     add("file", type=Path, nargs="?", metavar="FILE", help="default: standard input")
+    add("-s", "--source-lang", metavar="LANG", help="for a model that does not declare its languages")
+    add("-t", "--target-lang", metavar="LANG", help="likewise")
+    add("--revision", metavar="REV", help="the branch, tag or commit of a model on the Hugging Face Hub")
     add(
         "--format",
         type=str.lower,
@@ -39,16 +42,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for example length=0.9,politeness=polite; give it again for another column of output",
     )
     request.add_argument("--attr-file", type=Path, metavar="FILE", help="a request for each input line")
-    add("--references", type=Path, metavar="FILE", help="what oracle requests are measured on")
+    add("--references", type=Path, metavar="FILE", help="the translations that oracle requests measure")
     add_annotator_argument(parser, "for an oracle request")
     add("--allow-out-of-range", action="store_true", help="accept values far outside the training range")
     budget = parser.add_mutually_exclusive_group()
-    budget.add_argument("--max-chars", type=positive_int, metavar="N", help="rephrase what is longer")
+    budget.add_argument("--max-chars", type=positive_int, metavar="N", help="rephrase longer translations")
     budget.add_argument(
         "--isometric", action="store_true", help="rephrase to within 10%% of the source's length"
     )
     add("--keep", action="append", default=[], metavar="TERM", help="do not translate this; may be repeated")
-    add("--keep-file", type=Path, metavar="FILE", help="such terms, one a line")
+    add("--keep-file", type=Path, metavar="FILE", help="terms not to translate, one on each line")
     add(
         "--nbest",
         type=positive_int,
@@ -65,7 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--max-lines", type=positive_int, metavar="N", help=f"default: {Limits.max_lines}")
     add("--no-fit", action="store_true", help="report the cues that do not fit, but rephrase none")
     add("--cue", action="append", metavar="N[-M]:REQUEST", help="a request for these cues alone")
-    add("--speaker", action="append", metavar="NAME:REQUEST", help="or for a speaker")
+    add("--speaker", action="append", metavar="NAME:REQUEST", help="a request for this speaker alone")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -84,6 +87,9 @@ def run(args: argparse.Namespace) -> None:
     args.keep += list(read_lines(args.keep_file)) if args.keep_file else []
     translator = Translator.load(
         args.model,
+        source_lang=args.source_lang,
+        target_lang=args.target_lang,
+        revision=args.revision,
         device=args.device,
         exact=args.exact,
         threads=args.threads,

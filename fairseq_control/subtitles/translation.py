@@ -69,7 +69,7 @@ def translate_subtitles(
     options = SearchOptions(beam, lenpen)
     passages = translator.draft(segments, options)
 
-    errors = {}
+    errors: dict[int, str] = {}  # by the index of the cue
     for passage in passages:
         if passage.error:
             screen.show(_utterance(passage), passage.segment.text)

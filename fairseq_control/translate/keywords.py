@@ -1,7 +1,7 @@
 """Turning the arguments of `Translator.translate`, `nbest` and `variants` into segments."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from fairseq_control.translate.budget import Budget
 from fairseq_control.translate.segment import Segment
 
 T = TypeVar("T")
-PerText = T | Sequence[T]  # one value for all texts, or a list with one for each
-Variant = PerText[str] | Mapping[str, Value]  # a request as on the command line, or attributes by name
+PerText: TypeAlias = T | Sequence[T]  # one value for all texts, or a list with one for each
+# A request as on the command line, or as attributes by name.
+Variant: TypeAlias = PerText[str] | Mapping[str, Value]
 
 
 def segments_from_keywords(

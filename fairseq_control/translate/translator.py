@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from data_prep.annotate.functions import Function
@@ -51,6 +50,7 @@ class Translator:
         allow_out_of_range: bool,
         functions: Mapping[str, Function],
     ) -> None:
+        """Use `load` to make one."""
         self.folder, self.vocabulary, self.dials = stored.folder.absolute(), stored.vocabulary, stored.dials
         self.source_lang, self.target_lang = stored.config.source_lang, stored.config.target_lang
         self.backend, self.exact = searcher.backend, exact
@@ -64,18 +64,29 @@ class Translator:
         cls,
         path: str | os.PathLike[str],
         *,
+        source_lang: str | None = None,
+        target_lang: str | None = None,
+        revision: str | None = None,
         device: str | None = None,
         exact: bool = False,
         threads: int | None = None,
         allow_out_of_range: bool = False,
         annotators: Mapping[str, Function] | None = None,
     ) -> "Translator":
-        """Open a folder made by `export` or `retrofit`, on a GPU if there is one.
+        """Open a model.
 
-        With `exact`, it gives fairseq's output: float32, the whole beam, and each text as one sentence.
-        `annotators` measure attributes of your own, for oracle requests.
+        Args:
+            path: A folder made by `export` or `retrofit`, or a Hugging Face model's folder or name.
+            source_lang: The language to translate from, for a model that does not declare its own.
+            target_lang: Likewise, the language to translate into.
+            revision: The branch, tag or commit of a model on the Hugging Face Hub.
+            device: "cpu", "cuda" or "cuda:N". The default is a GPU if there is one.
+            exact: Give fairseq's own output: float32, no pruning of the beam, and each text as one sentence.
+            threads: How many cores to use. The default is all.
+            allow_out_of_range: Accept requests far outside the training range.
+            annotators: Functions, by name, that measure attributes of your own for oracle requests.
         """
-        stored = StoredModel.open(Path(path))
+        stored = StoredModel.open(path, source_lang=source_lang, target_lang=target_lang, revision=revision)
         searcher = Searcher(load_backend(stored, device, exact, threads), stored.dials)
         return cls(stored, searcher, exact, allow_out_of_range, annotators or {})
 

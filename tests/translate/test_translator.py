@@ -4,7 +4,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from helpers import control
+from helpers import control, write
 
 from data_prep.common.text import MAX_LINE_BYTES
 from fairseq_control import Budget, InputError, Segment
@@ -103,3 +103,17 @@ def test_an_nbest_entry_unpacks(translator):
 def test_wrong_arguments_are_refused(translator, texts, options, message):
     with pytest.raises(InputError, match=message):
         translator.translate(texts, **options)
+
+
+def test_the_languages_and_revision_reach_the_model(toy_model, tmp_path):
+    text = write(tmp_path / "in", ["We go."])
+    assert control("translate", toy_model, "-s", "EN", "-t", "de-AT", text) == control(
+        "translate", toy_model, text
+    )
+    for flags, message in [
+        (["-s", "ja"], "ja"),
+        (["-t", "fr"], "fr"),
+        (["--revision", "main"], "--revision"),
+    ]:
+        with pytest.raises(SystemExit, match=rf"{message}\b"):
+            control("translate", toy_model, text, *flags)
