@@ -95,7 +95,8 @@ def test_a_model_learns_to_rewrite_and_its_export_agrees(style_data, style_corpu
     plain, wordy = read(style_corpus / "test.plain"), read(style_corpus / "test.wordy")
     lengthened = translator.translate(plain, wording="wordy", beam=2)
     shortened = translator.translate(wordy, wording="plain", beam=2)
-    assert wordy_share(lengthened) > 0.9 > 0.1 > wordy_share(shortened)
+    assert wordy_share(lengthened) > 0.9
+    assert wordy_share(shortened) < 0.1
     search = ["--gen-subset", "transfer_test", "--beam", 2, "--attr-weights", "wording=oracle"]
     assert generate(style_data, checkpoint, *search) == lengthened + shortened
 

@@ -1,5 +1,6 @@
 """Online style inference and online target inference."""
 
+import re
 from unittest import mock
 
 import numpy as np
@@ -14,6 +15,7 @@ from helpers import (
     TINY_LSTM,
     build,
     control,
+    prepare_styles,
     read,
     run,
     train,
@@ -172,23 +174,37 @@ def control_gap(checkpoint, corpus, folder):
     return wordy - plain
 
 
-def test_style_inference_teaches_translation_the_styles(style_data, style_corpus, tmp_path, caplog):
-    """With so few rewrites, the same updates under the plain loss leave the control weak."""
-    flags = [*STYLE_TAGS, "--transfer-share", 0.04]
-    flags += [
-        "--finetune-from-model",
-        train(style_data, tmp_path / "start", *flags, updates=160),
-        "--lr",
-        5e-3,
-    ]
-    without = train(style_data, tmp_path / "plain", *flags, updates=80)
-    with caplog.at_level("INFO"):
-        checkpoint = train(style_data, tmp_path, *flags, *OSI, updates=80, validate=True)
-    assert all(key in caplog.text for key in ("tau", "label_plain", "label_wordy", "label_unknown"))
-    gap = control_gap(checkpoint, style_corpus, tmp_path / "after")
-    assert gap > max(0.9, control_gap(without, style_corpus, tmp_path / "without"))
+@pytest.fixture
+def wording_corpus(style_corpus, tmp_path):
+    """The toy sentences with one word order, one form of the possessive, and no choice of register.
 
-    english, german = (["", *read(style_corpus / f"test.{lang}")] for lang in ("en", "de"))
+    Only the wording is left open. Given other open choices, a model that has barely learned the styles
+    may mistake one of those for the style, and its own labels then confirm the mistake.
+    """
+    (folder := tmp_path / "corpus").mkdir()
+    for endings in (("en", "de"), ("plain", "wordy")):
+        pairs = zip(*(read(style_corpus / f"train.{ending}") for ending in endings), strict=True)
+        kept = [x for x in pairs if re.match("(Ich|Wir|Du|Sie) .* von ", x[1]) and not x[0].startswith("You")]
+        for name, split in {"test": kept[:200], "valid": kept[200:220], "train": kept[220:]}.items():
+            for ending, lines in zip(endings, zip(*split, strict=True), strict=True):
+                write(folder / f"{name}.{ending}", lines)
+    return folder
+
+
+def test_style_inference_teaches_translation_the_styles(wording_corpus, tmp_path, caplog):
+    """With so few rewrites, the same updates under the plain loss leave the control weak."""
+    prepare_styles(wording_corpus, data := tmp_path / "data")
+    flags = [*STYLE_TAGS, "--transfer-share", 0.04]
+    start = train(data, tmp_path / "start", *flags, updates=100)
+    flags += ["--finetune-from-model", start, "--lr", 5e-3]
+    without = train(data, tmp_path / "plain", *flags, updates=80)
+    with caplog.at_level("INFO"):
+        checkpoint = train(data, tmp_path, *flags, *OSI, updates=80, validate=True)
+    assert all(key in caplog.text for key in ("tau", "label_plain", "label_wordy", "label_unknown"))
+    gap = control_gap(checkpoint, wording_corpus, tmp_path / "after")
+    assert gap > max(0.9, control_gap(without, wording_corpus, tmp_path / "without"))
+
+    english, german = (["", *read(wording_corpus / f"test.{lang}")] for lang in ("en", "de"))
     files = write(tmp_path / "en", english), write(tmp_path / "de", german)
     first, *found = control("infer-style", tmp_path / "after", *files)
     assert first == "unknown"
