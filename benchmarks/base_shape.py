@@ -9,9 +9,9 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+from fairseq_control.engines.cpu.weights import Weights
 from safetensors.numpy import save_file
 
-from fairseq_control.engines.cpu.weights import Weights
 from fairseq_control.store.model_folder import WEIGHTS_FILE, StoredModel
 
 LAYERS = 6

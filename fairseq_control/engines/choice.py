@@ -1,16 +1,14 @@
-"""Choosing what computes a stored model."""
+"""Choosing the backend that computes a stored model."""
 
 import os
 import re
+from importlib.util import find_spec
 from pathlib import Path
-
-import numpy as np
 
 from data_prep.common.errors import InputError
 from data_prep.common.hardware import cores
-from fairseq_control.controls.encoding import is_built_in
-from fairseq_control.engines.cpu.backend import OnnxBackend
-from fairseq_control.engines.cpu.weights import Weights, is_supported
+from fairseq_control.engines.cpu.description import Unsupported
+from fairseq_control.engines.cpu.loading import load_cpu_backend
 from fairseq_control.search.beam import Backend
 from fairseq_control.store.model_folder import HUGGING_FACE, StoredModel
 
@@ -18,61 +16,43 @@ GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and eit
 
 
 def load_backend(stored: StoredModel, device: str | None, exact: bool, threads: int | None) -> Backend:
-    device, threads = checked_device(device), threads or cores()
-    if stored.config.kind == HUGGING_FACE:
+    """The CPU engine, unless the model needs the layers of the library that it was made with.
+
+    Those serve GPUs, unusual architectures, and the exact output of a Hugging Face model, which is that of
+    the library's own search.
+    """
+    is_hugging_face, threads = stored.config.kind == HUGGING_FACE, threads or cores()
+    library = "transformers" if is_hugging_face else "fairseq"
+    device = checked_device(device if device or find_spec(library) else "cpu")
+    if device == "cpu" and not (is_hugging_face and exact):
+        try:
+            return load_cpu_backend(stored, not exact, threads)
+        except Unsupported as error:
+            if not find_spec(library):
+                raise InputError(f"{stored.folder} has {error}, and so needs {library} installed") from error
+    if is_hugging_face:
         from fairseq_control.engines.transformers_layers.backend import HfBackend
 
         return HfBackend.load(stored, device, exact, threads)
-    architecture = stored.config.architecture
-    if (
-        device == "cpu"
-        and is_built_in(stored.dials)
-        and is_supported(architecture, arrays := _all_weights(stored))
-    ):
-        try:
-            weights = Weights(architecture, stored.dials, arrays)
-            if [len(weights.source_words), len(weights.output)] != [
-                len(x.symbols) for x in stored.vocabulary
-            ]:
-                raise stored.misfit()
-            return OnnxBackend(weights, not exact, threads)
-        except (KeyError, TypeError, ValueError):
-            raise stored.misfit() from None
-
-    import torch
 
     from fairseq_control.engines.fairseq_layers.backend import TorchBackend
-    from fairseq_control.store.torch_model import torch_model
 
-    if threads != cores():
-        torch.set_num_threads(threads)
-    model = torch_model(stored).to(device)
-    return TorchBackend(model if exact or device == "cpu" else model.half())
+    return TorchBackend.load(stored, device, exact, threads)
 
 
 def checked_device(device: str | None) -> str:
-    """By default a GPU, if there is one."""
+    """The device given, if it exists. By default a GPU, if torch can use one."""
     if device not in (None, "cpu") and not (re.fullmatch(r"cuda(:\d+)?", str(device)) and _has_gpu()):
         raise InputError(f"there is no device {device!r}; choose cpu, or cuda if torch sees a GPU")
     return device or ("cuda" if _has_gpu() else "cpu")
 
 
-def _all_weights(stored: StoredModel) -> dict[str, np.ndarray]:
-    if not stored.config.base:
-        return stored.weights()
-    from fairseq_control.store.torch_model import torch_model  # only torch reads the base checkpoint
-
-    model = torch_model(stored)
-    weights = dict(model.named_parameters())
-    for name, module in model.named_modules():
-        if name.endswith(".update"):
-            weights |= {f"{name}.{part}": x for part, x in module.scaled().items()}
-    return {name: weight.numpy() for name, weight in weights.items()}
-
-
 def _has_gpu() -> bool:
     """Asks torch, which is slow to import, only if there is a driver."""
-    if os.environ.get("CUDA_VISIBLE_DEVICES") == "" or not any(Path(path).exists() for path in GPU_DRIVERS):
+    has_driver = os.environ.get("CUDA_VISIBLE_DEVICES") != "" and any(
+        Path(path).exists() for path in GPU_DRIVERS
+    )
+    if not (has_driver and find_spec("torch")):
         return False
     import torch
 

@@ -1,6 +1,5 @@
 """Low-rank updates that the request scales, so that they vanish when nothing is asked for."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,20 +11,16 @@ from torch import Tensor, nn
 
 from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.encoding import vector_counts, weight_table
-
-FORM = "standardised"  # of the request's weights
+from fairseq_control.controls.low_rank_scales import DOWN_SIZE, FORM, GATE_SIZE, update_scales
 
 # The models' layers pass on no argument of ours. Each thread has a value of its own.
 _weights: ContextVar[Tensor | None] = ContextVar("weights", default=None)
-
-# Under Adam, each matrix's step is in proportion to these: the sizes at which they start.
-DOWN_SIZE, GATE_SIZE = 0.3, 0.7
 
 
 @contextmanager
 def steered(dials: Dials, controls: np.ndarray, device: torch.device) -> Iterator[None]:
     """A batch may have several rows for each sentence of `controls`, side by side."""
-    weights = weight_table(dials, FORM, controls)
+    weights = weight_table(dials, FORM, controls) if dials.attributes else np.zeros(0)
     token = _weights.set(torch.from_numpy(weights).to(device) if weights.any() else None)
     try:
         yield
@@ -46,9 +41,10 @@ class LowRank(nn.Module):
         self.gate = nn.Parameter(GATE_SIZE * torch.randn(vectors, rank))
         self.shift = nn.Parameter(torch.zeros(vectors, rank))
         self.up = nn.Parameter(torch.zeros(layer.out_features, rank))
-        # In units of the layer's own weights, whose size differs a hundredfold between models.
-        self.up_scale = float(layer.weight.detach().norm()) / math.sqrt(layer.out_features * rank)
-        self.down_scale = self.up_scale / (DOWN_SIZE * math.sqrt(layer.in_features))
+        weight_norm = float(layer.weight.detach().norm())
+        self.gate_scale, self.shift_scale = update_scales(
+            weight_norm, layer.in_features, layer.out_features, rank
+        )
         layer.register_forward_hook(self._updated)
 
     @torch.no_grad()
@@ -59,7 +55,7 @@ class LowRank(nn.Module):
 
     def scaled(self) -> dict[str, Tensor]:
         """The four matrices of the formula."""
-        gate, shift = self.down_scale * self.gate, self.up_scale * self.shift
+        gate, shift = self.gate_scale * self.gate, self.shift_scale * self.shift
         return {"down": self.down, "gate": gate, "shift": shift, "up": self.up}
 
     def _updated(self, layer: nn.Linear, inputs: Sequence[Tensor], output: Tensor) -> Tensor:

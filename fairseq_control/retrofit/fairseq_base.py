@@ -17,8 +17,8 @@ from data_prep.common.subwords import EOS, PAD, SPECIALS, Subwords, Vocabulary
 from data_prep.common.text import read_lines
 from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.encoding import check_finetune_layers
+from fairseq_control.controls.low_rank_scales import FORM
 from fairseq_control.models.controlled import ControlledModel
-from fairseq_control.models.low_rank import FORM
 from fairseq_control.models.options import VECTOR_LR_SCALES, architecture_of, refuse_dials
 from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze, updated_layers
 from fairseq_control.retrofit.base import Base, checked_rank

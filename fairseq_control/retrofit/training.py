@@ -16,7 +16,8 @@ from data_prep.common.hardware import keep_freed_memory
 from data_prep.common.text import chunked
 from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.encoding import vector_counts
-from fairseq_control.models.low_rank import FORM, LowRank
+from fairseq_control.controls.low_rank_scales import FORM
+from fairseq_control.models.low_rank import LowRank
 from fairseq_control.retrofit.examples import Batch, Examples
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.training.hardware import has_fast_bfloat16

@@ -9,6 +9,7 @@ import numpy as np
 from data_prep.common.errors import InputError
 
 MAX_BEAM = 100
+USUAL_LENGTH = 16  # subwords of a sentence; longer ones come in smaller batches
 MARGIN_GROWTH = 0.2
 
 
@@ -31,12 +32,6 @@ class SearchOptions:
     def threshold(self, best: np.ndarray) -> np.ndarray:
         """The lowest log-probability that goes on, beside a sentence's best."""
         return best - np.minimum(self.first_margin - MARGIN_GROWTH * np.maximum(best, -1e9), self.margin)
-
-
-def block_size(vocabulary: int) -> int:
-    """Sorting is slow and a maximum is fast. The best words lie in the blocks with the best maxima."""
-    block = math.gcd(vocabulary, 64)
-    return block if block >= 8 and vocabulary // block >= MAX_BEAM + 2 else 1
 
 
 class Stops(NamedTuple):

@@ -14,9 +14,7 @@ from fairseq_control.controls.request import Request
 from fairseq_control.controls.values import resolve
 from fairseq_control.search.beam import Backend, Hypotheses, is_stopped
 from fairseq_control.search.controlled import generate
-from fairseq_control.search.options import Bounds, SearchOptions, Stops
-
-USUAL_LENGTH = 16  # subwords; longer sentences come in smaller batches, which stay in a CPU's cache
+from fairseq_control.search.options import USUAL_LENGTH, Bounds, SearchOptions, Stops
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,9 @@ from data_prep.common.binarised import write_dictionary
 from data_prep.common.errors import InputError
 from data_prep.common.files import new_folder
 from fairseq_control.controls.encoding import weight_table
+from fairseq_control.controls.low_rank_scales import FORM
 from fairseq_control.controls.request import RequestParser
 from fairseq_control.controls.values import resolve
-from fairseq_control.models.low_rank import FORM
 from fairseq_control.models.methods import additive_methods
 from fairseq_control.models.options import CONTROL
 from fairseq_control.models.pretrained import updated_layers

@@ -8,11 +8,11 @@ from unittest import mock
 import numpy as np
 import pytest
 import sacrebleu
+from fairseq_control.engines.cpu.weights import Weights
 from helpers import PLUGIN, control, fairseq, generate, hypotheses, read, register_share, train, write
 
 from data_prep import politeness
 from fairseq_control import InputError, Translator
-from fairseq_control.engines.cpu.weights import Weights
 from fairseq_control.engines.fairseq_layers.backend import SequenceGenerator, TorchBatch
 
 MIXED = ["politeness=polite", "", "length=0.8,politeness=informal", "monotonicity=0.3", "length=neutral:1.3"]

@@ -1,1 +1,5 @@
-"""The Transformer on ONNX Runtime: the fast backend for CPUs, which starts without torch or fairseq."""
+"""The fast backend for CPUs. It runs every family of Transformer, and imports neither torch nor fairseq.
+
+A loader describes a model and names its weights, `conversion` packs them, `transformer` computes with them
+by calling the `kernels`, and `backend` serves the search.
+"""

@@ -1,134 +1,159 @@
-"""The search's backend on ONNX Runtime."""
+"""The search's backend on the CPU engine."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from data_prep.common.subwords import PAD
-from fairseq_control.engines.cpu.transformer import encoder_session, step_session
-from fairseq_control.engines.cpu.weights import Weights
-from fairseq_control.search.beam import Backend, Batch, Decoder, Step, TopK, padded
+from data_prep.common.subwords import EOS, PAD
+from fairseq_control.controls.encoding import slots_of
+from fairseq_control.engines.cpu.output import Output
+from fairseq_control.engines.cpu.steering import Adaptation, Steering
+from fairseq_control.engines.cpu.transformer import Context, Transformer, consecutive
+from fairseq_control.search.beam import Backend, Batch, Decoder, Step, TopK
 
-# Finished sentences leave the cross-attention cache, which is a copy, once the others are this share of it.
-REBUILD_SHARE = 0.75
-ENCODER_TOKENS = 400
-
-
-class OnnxBackend(Backend):
-    batch_size = 256
-
-    def __init__(self, weights: Weights, is_quantised: bool, workers: int) -> None:
-        self.weights, self.workers = weights, workers
-        self.heads = weights.architecture["decoder_attention_heads"]
-        self.max_source = len(weights.source_positions) - weights.slots.source - 1
-        self.max_target = len(weights.target_positions) - weights.slots.target - 1
-        with ThreadPoolExecutor(workers) as pool:
-            self.step, self.encoder = pool.map(
-                lambda build: build(weights, is_quantised), (step_session, encoder_session)
-            )
-        weights.drop_layers()
-
-    def open(self, sources: Sequence[Sequence[int]]) -> Batch:
-        return OnnxBatch(self, padded(sources))
+ENCODER_TOKENS = 256  # at a time, so that their activations stay in the CPU's cache
+STORE_GROWTH = 1.5
 
 
-class OnnxBatch(Batch):
-    def __init__(self, backend: OnnxBackend, tokens: np.ndarray) -> None:
-        self.backend, self.weights, self.tokens = backend, backend.weights, tokens
-        self._memory: list[np.ndarray] = []  # each layer's keys, then its values
+class Tokens(NamedTuple):
+    """The model's own token numbers."""
 
-    def decoder(self, controls: np.ndarray) -> Decoder:
-        weights, slots, heads = self.weights, self.weights.slots, (len(self.tokens), self.backend.heads)
-        is_word = np.pad(self.tokens != PAD, [(0, 0), (slots.source + slots.memory, 0)], constant_values=True)
-        if not self._memory or slots.source:
-            x = weights.source_words[self.tokens]
-            if slots.source:
-                x = np.concatenate([weights.slot_embeddings(controls), x], axis=1)
-            x = weights.scale * x + weights.source_positions[: x.shape[1]]
-            self._memory = self._encoded(x, is_word[:, slots.memory :].astype(np.int32))
-
-        memory = list(self._memory)
-        for layer, offset in weights.value_offsets(controls).items():
-            memory[2 * layer + 1] = memory[2 * layer + 1] + offset.reshape(*heads, 1, -1)
-        if slots.memory:
-            memory = self._with_tags(memory, weights.scale * weights.slot_embeddings(controls))
-        mask = np.where(is_word, 0, -np.inf).astype("f")[:, None, None]
-        return OnnxDecoder(self.backend, memory, mask, controls)
-
-    def _encoded(self, x: np.ndarray, is_word: np.ndarray) -> list[np.ndarray]:
-        """A few sentences at a time: they stay in the CPU's cache, and need less padding."""
-        (count, length, dim), heads = x.shape, self.backend.heads
-        shapes = [(count, heads, dim // heads, length), (count, heads, length, dim // heads)]
-        memory = [np.zeros(shape, np.float32) for shape in shapes * len(self.weights.layers("decoder"))]
-        lengths, start = is_word.sum(1), 0
-        while start < count:
-            rows = slice(start, start + max(1, ENCODER_TOKENS // lengths[start:].max()))
-            words = slice(lengths[rows].max())
-            inputs = {"x": x[rows, words].reshape(-1, dim), "is_word": is_word[rows, words]}
-            parts = self.backend.encoder.run(None, inputs)
-            for whole, part in zip(memory, parts, strict=True):
-                whole[rows, :, : part.shape[2], : part.shape[3]] = part
-            start = rows.stop
-        return memory
-
-    def _with_tags(self, memory: list[np.ndarray], tags: np.ndarray) -> list[np.ndarray]:
-        joined = []
-        for index, words in enumerate(memory):
-            layer, kind = index // 2, "kv"[index % 2]
-            x = self.weights.projected(tags, layer, kind)
-            x += self.weights.arrays[f"decoder.layers.{layer}.encoder_attn.{kind}_proj.bias"]
-            x, axis = x.reshape(*tags.shape[:2], self.backend.heads, -1), 3 if kind == "k" else 2
-            joined.append(np.concatenate([np.moveaxis(x, 1, axis), words], axis))
-        return joined
+    source: np.ndarray  # for each of our subwords
+    target: np.ndarray
+    before_source: Sequence[int] = ()
+    after_source: Sequence[int] = (EOS,)
+    before_target: Sequence[int] = (EOS,)  # from the start symbol on
 
 
-class OnnxDecoder(Decoder):
-    """Each word's keys and values are written once. A hypothesis lists the rows that hold its own."""
+class CpuBackend(Backend):
+    batch_size = int(__import__("os").environ.get("BS", 192))
 
     def __init__(
-        self, backend: OnnxBackend, memory: list[np.ndarray], mask: np.ndarray, controls: np.ndarray
+        self,
+        model: Transformer,
+        tokens: Tokens,
+        steering: Steering,
+        workers: int,
+        tidy: Callable[[str], str] = str,
     ) -> None:
-        self.backend, self.memory, self.mask = backend, memory, mask
-        self.request = backend.weights.asked(controls) if backend.weights.has_updates else None
-        self.tags = tags = backend.weights.target_tags(controls)
-        self.held = np.arange(len(tags))
-        heads = backend.heads
-        rows = 2 * heads * mask.size  # enough, as a rule
-        self.past = np.empty((len(memory), rows, backend.weights.dim // heads), np.float32)
-        self.used, self.ancestors = 0, np.empty((len(tags), heads, 0), np.int64)
+        self.model, self.tokens, self.steering = model, tokens, steering
+        self.output = output = Output(model.arrays)
+        self.workers, self._tidy, self.slots = workers, tidy, slots_of(steering.dials)
+        self.source_words = model.arrays["encoder.words"]
+        self.target_words = model.arrays.get("decoder.words", self.source_words)
+        if tokens.source.max() >= len(self.source_words) or tokens.target.max() >= min(
+            len(self.target_words), output.outputs
+        ):
+            raise ValueError("the subwords have more symbols than the model")
+        # Special tokens are no words. As padding, a search leaves them out.
+        self.our_words = np.full(output.outputs, PAD)
+        self.our_words[tokens.target[EOS:]] = np.arange(EOS, len(tokens.target))
+        description = model.description
+        self.max_source = (
+            description.encoder.positions
+            - self.slots.source
+            - len([*tokens.before_source, *tokens.after_source])
+        )
+        self.max_target = description.decoder.positions - self.slots.target - len(tokens.before_target)
+
+    def open(self, sources: Sequence[Sequence[int]]) -> Batch:
+        return CpuBatch(self, sources)
+
+    def tidy(self, text: str) -> str:
+        return self._tidy(text)
+
+
+class CpuBatch(Batch):
+    def __init__(self, backend: CpuBackend, sources: Sequence[Sequence[int]]) -> None:
+        tokens = backend.tokens
+        self.backend = backend
+        self.sources = [
+            [*tokens.before_source, *tokens.source[list(x)].tolist(), *tokens.after_source] for x in sources
+        ]
+        self._memory: Context | None = None
+        self._controls = np.empty(0)
+
+    def decoder(self, controls: np.ndarray) -> Decoder:
+        backend, steering = self.backend, self.backend.steering
+        adaptation = Adaptation(steering, controls)
+        is_other = not np.array_equal(controls, self._controls, equal_nan=True)
+        if self._memory is None or (is_other and (steering.changes_encoder or backend.slots.memory)):
+            self._memory = None  # so that two are never held
+            self._memory, self._controls = self._encode(controls, adaptation), controls.copy()
+        prefix = [np.tile(backend.target_words[x], (len(controls), 1)) for x in backend.tokens.before_target]
+        if backend.slots.target:
+            prefix += list(steering.slots(controls).swapaxes(0, 1))
+        return CpuDecoder(backend, self._memory, adaptation, prefix)
+
+    def _encode(self, controls: np.ndarray, adaptation: Adaptation) -> Context:
+        """The keys and values of cross-attention, with one list for each sentence."""
+        backend, model, slots = self.backend, self.backend.model, self.backend.slots
+        extra = backend.steering.slots(controls) if slots.source or slots.memory else np.empty(0)
+        lengths = np.array(list(map(len, self.sources)), np.int32) + slots.source
+        sizes = lengths + slots.memory
+        stores, lists = model.new_stores("decoder", sizes.sum()), consecutive(sizes)
+        cuts = np.flatnonzero(np.diff(lists[:, 0] // ENCODER_TOKENS)) + 1
+        for start, end in pairwise([0, *cuts, len(lengths)]):
+            words = backend.source_words[np.concatenate(self.sources[start:end])].astype(np.float32)
+            if slots.source:
+                words = _after(extra[start:end], words, lengths[start:end] - slots.source)
+            adapter = partial(adaptation, np.repeat(np.arange(start, end), lengths[start:end]))
+            states = model.encode(words, lengths[start:end], adapter)
+            if slots.memory:
+                states = _after(
+                    model.description.embedding_scale * extra[start:end], states, lengths[start:end]
+                )
+            model.remember_source(states, stores, lists[start, 0])
+        return Context(stores, lists, np.arange(len(sizes), dtype=np.int32), sizes)
+
+
+class CpuDecoder(Decoder):
+    """Each word's keys and values are written once. A hypothesis is a list of the rows that hold its own."""
+
+    def __init__(
+        self, backend: CpuBackend, memory: Context, adaptation: Adaptation, prefix: list[np.ndarray]
+    ) -> None:
+        """`prefix` has the embeddings that each sentence begins with, step by step."""
+        self.backend, self.memory, self.adaptation, self.prefix = backend, memory, adaptation, prefix
+        self.tags = np.empty((len(memory.lists), 0), np.int64)
+        self.stores, self.used = backend.model.new_stores("decoder", len(memory.stores[0])), 0
+        self.lists = np.empty((len(memory.lists), 0), np.int32)
 
     def advance(self, step: Step, count: int, asked: np.ndarray) -> TopK:
-        weights, heads = self.backend.weights, self.backend.heads
-        if len(step.sentences) <= REBUILD_SHARE * len(self.held):
-            kept, self.held = np.searchsorted(self.held, step.sentences), step.sentences
-            self.memory, self.mask = [x[kept] for x in self.memory], self.mask[kept]
-        cells, rows, columns = step.grid(self.held)
-        ancestors, each_head = self.ancestors[step.parents], np.arange(heads)
-        inputs = {
-            "x": weights.scale * weights.target_words[step.words]
-            + weights.target_positions[ancestors.shape[2]],
-            "ancestors": ancestors,
-            "spread": cells[:, None] * heads + each_head[:, None],
-            "collect": (rows[:, None] * heads + each_head) * cells.shape[1] + columns[:, None],
-            "asked": asked,
-            "mask": self.mask,
-            "count": np.array([min(count, len(weights.output))]),
-            **{f"past{index}": x for index, x in enumerate(self.past)},
-            **{f"memory{index}": x for index, x in enumerate(self.memory)},
-        }
-        if self.request is not None:
-            inputs["request"] = self.request[self.held[rows]]
-        log_probs, words, answers, *new = self.backend.step.run(None, inputs)
-        self.ancestors = np.concatenate([ancestors, self._remember(new).reshape(-1, heads, 1)], axis=2)
-        return TopK(log_probs, words, answers)
+        backend, ids = self.backend, self.backend.tokens.target
+        sentences = np.repeat(step.sentences, step.sizes).astype(np.int32)
+        self.lists = self.lists[step.parents]
+        for words in self.prefix or [backend.target_words[ids[step.words]]]:
+            states = self._decode(words, sentences)
+        self.prefix = []
+        found = backend.output.top_k(states, count, np.column_stack([asked[:, 0], ids[asked[:, 1]]]))
+        return found._replace(words=backend.our_words[found.words])
 
-    def _remember(self, new: list[np.ndarray]) -> np.ndarray:
-        start, width = self.used, self.past.shape[2]
-        self.used += new[0].size // width
-        if self.used > self.past.shape[1]:
-            old, self.past = self.past, np.empty((len(new), 2 * self.used, width), np.float32)
-            self.past[:, :start] = old[:, :start]
-        for past, x in zip(self.past, new, strict=True):
-            past[start : self.used] = x.reshape(-1, width)
-        return np.arange(start, self.used)
+    def _decode(self, words: np.ndarray, sentences: np.ndarray) -> np.ndarray:
+        if self.used + len(words) > len(self.stores[0]):
+            self._make_room(len(words))
+        rows = np.arange(len(words), dtype=np.int32)
+        self.lists = np.column_stack([self.lists, rows + np.int32(self.used)])
+        past = Context(self.stores, self.lists, rows, np.full_like(rows, self.lists.shape[1]), self.used)
+        self.used += len(words)
+        source = self.memory._replace(owners=sentences, lengths=self.memory.lengths[sentences])
+        return self.backend.model.decode(words, past, source, partial(self.adaptation, sentences))
+
+    def _make_room(self, needed: int) -> None:
+        """Drops the rows of hypotheses that have ended, and grows the stores if that leaves too little."""
+        live, places = np.unique(self.lists, return_inverse=True)
+        self.lists, self.used = places.reshape(self.lists.shape).astype(np.int32), len(live)
+        rows = int(STORE_GROWTH * (len(live) + needed))
+        for layer, old in enumerate(self.stores):
+            self.stores[layer] = old if rows <= len(old) else np.empty((rows, *old.shape[1:]), old.dtype)
+            self.stores[layer][: len(live)] = old[live]
+
+
+def _after(slots: np.ndarray, rows: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The rows of sentences with these lengths, each sentence after its slots."""
+    return np.insert(
+        rows, np.repeat(np.cumsum(lengths) - lengths, slots.shape[1]), np.concatenate(list(slots)), axis=0
+    )

@@ -1,165 +1,188 @@
-"""fairseq's Transformer as two graphs: the encoder, and one step of the decoder."""
+"""The Transformer, on a flat batch with a row for each token. There is no padding."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from onnxruntime import InferenceSession
 
-from fairseq_control.engines.cpu.graph import Graph, Value
-from fairseq_control.engines.cpu.products import int8_products
-from fairseq_control.engines.cpu.weights import ACTIVATIONS, Weights
-from fairseq_control.search.options import block_size
+from fairseq_control.engines.cpu.description import Description
+from fairseq_control.engines.cpu.kernels.calling import load_kernels
+from fairseq_control.engines.cpu.kernels.layout import ACTIVATIONS
+from fairseq_control.engines.cpu.linear import Linear
+
+Layer = Callable[[np.ndarray], np.ndarray]
+# Changes the output of the linear layer with this name in place, given its input.
+Adapter = Callable[[str, np.ndarray, np.ndarray], None]
 
 
-class Side:
-    """The parts that the encoder and the decoder have in common."""
+class Context(NamedTuple):
+    """What each row of a batch attends to: the rows `lists[owner, :length]` of each layer's store."""
 
-    def __init__(self, name: str, weights: Weights, is_quantised: bool) -> None:
-        self.name, self.weights, self.is_quantised, self.graph = name, weights, is_quantised, Graph()
-        self.heads = weights.architecture[f"{name}_attention_heads"]
+    stores: Sequence[np.ndarray]  # [rows, keys and values, heads, head size]
+    lists: np.ndarray
+    owners: np.ndarray
+    lengths: np.ndarray
+    first_row: int = 0  # where self-attention stores the batch's own keys and values
 
-    def stack(self, *attentions: Callable[[Value, str], Value]) -> Value:
-        """From "x", a row for each token, through all layers, each with these attentions."""
-        x = self.norm(self.graph.input("x"), f"{self.name}.layernorm_embedding")
-        for layer in self.weights.layers(self.name):
-            for name, attend in zip(("self_attn", "encoder_attn"), attentions, strict=False):
-                x = self.residual(
-                    x, f"{layer}.{name}_layer_norm", partial(self.attention, attend, f"{layer}.{name}")
-                )
-            x = self.residual(x, f"{layer}.final_layer_norm", partial(self.feed_forward, layer))
-        return self.norm(x, f"{self.name}.layer_norm")
 
-    def residual(self, x: Value, norm: str, block: Callable[[Value], Value]) -> Value:
-        if self.weights.architecture[f"{self.name}_normalize_before"]:
-            return self.graph("Add", x, block(self.norm(x, norm)))
-        return self.norm(self.graph("Add", x, block(x)), norm)
+class Transformer:
+    def __init__(
+        self,
+        description: Description,
+        arrays: Mapping[str, np.ndarray],
+        linears: Mapping[str, Layer],
+        store_type: type,
+    ) -> None:
+        """Keys and values are kept in `store_type`: float32, or uint16 for bfloat16."""
+        self.description, self.arrays, self.linears, self.store_type = (
+            description,
+            arrays,
+            linears,
+            store_type,
+        )
+        self.run = load_kernels()
 
-    def attention(self, attend: Callable[[Value, str], Value], name: str, x: Value) -> Value:
-        return self.linear(attend(x, name), [f"{name}.out_proj"])[0]
+    @classmethod
+    def of(cls, description: Description, arrays: Mapping[str, np.ndarray]) -> "Transformer":
+        """From the arrays of a `Conversion`."""
+        names = [name.removesuffix(".matrix") for name in arrays if name.endswith(".matrix")]
+        store_type = np.uint16 if arrays["output.matrix"].dtype == np.int8 else np.float32
+        return cls(description, arrays, {name: Linear(arrays, f"{name}.") for name in names}, store_type)
 
-    def feed_forward(self, layer: str, x: Value) -> Value:
-        activation = ACTIVATIONS[self.weights.architecture["activation_fn"]]
-        hidden = self.graph(activation, self.updated(x, f"{layer}.fc1", is_signed=True))
-        return self.updated(hidden, f"{layer}.fc2", is_signed=activation != "Relu")
+    def new_stores(self, side: str, rows: int) -> list[np.ndarray]:
+        """A store for each layer. The encoder's layers share one, because each reads its own at once."""
+        stack = self.description.stack(side)
+        new = partial(np.empty, (rows, 2, stack.heads, stack.head_size), self.store_type)
+        return [new()] * stack.layers if side == "encoder" else [new() for _ in range(stack.layers)]
 
-    def updated(self, x: Value, name: str, is_signed: bool) -> Value:
-        """A linear layer, with its low-rank update if the model is retrofitted."""
-        graph, arrays, (y,) = self.graph, self.weights.arrays, self.linear(x, [name], is_signed)
-        if f"{name}.update.up" not in arrays:
-            return y
-        down, gate, shift, up = (arrays[f"{name}.update.{part}"] for part in ("down", "gate", "shift", "up"))
-        low = graph("Mul", graph("MatMul", x, down.T), graph("MatMul", "request", gate))
-        return graph("Add", y, graph("MatMul", graph("Add", low, graph("MatMul", "request", shift)), up.T))
+    def encode(self, words: np.ndarray, lengths: np.ndarray, adapter: Adapter | None = None) -> np.ndarray:
+        """The encoder's states, from the embeddings of sentences with these lengths, end to end."""
+        (owners, positions), lists = _places(lengths), consecutive(lengths)
+        context = Context(
+            self.new_stores("encoder", len(words)), lists, owners, lengths[owners].astype(np.int32)
+        )
+        return self._stack("encoder", words, positions, {"self": context}, adapter)
 
-    def norm(self, x: Value, name: str) -> Value:
-        arrays = self.weights.arrays
-        if f"{name}.weight" not in arrays:
+    def remember_source(self, states: np.ndarray, stores: Sequence[np.ndarray], first_row: int) -> None:
+        """Stores each decoder layer's cross-attention keys and values for these states of the encoder."""
+        for layer, store in enumerate(stores):
+            self._remember(self.linears[f"decoder.{layer}.cross.memory"](states), store, first_row)
+
+    def decode(
+        self, words: np.ndarray, past: Context, source: Context, adapter: Adapter | None = None
+    ) -> np.ndarray:
+        """The decoder's states for these embeddings. Each is the last of the rows that it attends to."""
+        return self._stack("decoder", words, past.lengths - 1, {"self": past, "cross": source}, adapter)
+
+    def forward(
+        self, source: np.ndarray, target: np.ndarray, source_lengths: np.ndarray, target_lengths: np.ndarray
+    ) -> np.ndarray:
+        """The decoder's states for whole targets at once. Both sides are embeddings, end to end."""
+        memory, past = self.new_stores("decoder", len(source)), self.new_stores("decoder", len(target))
+        self.remember_source(self.encode(source, source_lengths), memory, 0)
+        owners, positions = _places(target_lengths)
+        return self.decode(
+            target,
+            Context(past, consecutive(target_lengths), owners, positions + 1),
+            Context(memory, consecutive(source_lengths), owners, source_lengths[owners].astype(np.int32)),
+        )
+
+    def _stack(
+        self,
+        side: str,
+        words: np.ndarray,
+        positions: np.ndarray,
+        contexts: Mapping[str, Context],
+        adapter: Adapter | None,
+    ) -> np.ndarray:
+        x = np.multiply(words, self.description.embedding_scale, dtype=np.float32)
+        if (table := self.arrays.get(f"{side}.positions")) is not None:
+            x += table[positions]
+        x = self._norm(f"{side}.first_norm", x)
+        normalises_first = self.description.stack(side).normalises_first
+        for layer, kind in self.description.blocks(side):
+            name = f"{side}.{layer}.{kind}"
+            linear, norm = partial(self._linear, adapter), partial(self._norm, f"{name}.norm")
+            y = linear(f"{name}.in", norm(x) if normalises_first else x)
+            y = (
+                self._attend(side, layer, kind, y, contexts[kind], positions)
+                if kind in contexts
+                else self._activate(y)
+            )
+            x += linear(f"{name}.out", y)
+            x = x if normalises_first else norm(x)
+        return self._norm(f"{side}.last_norm", x)
+
+    def _linear(self, adapter: Adapter | None, name: str, x: np.ndarray) -> np.ndarray:
+        y = self.linears[name](x)
+        if adapter:
+            adapter(name, x, y)
+        return y
+
+    def _norm(self, name: str, x: np.ndarray) -> np.ndarray:
+        if (gain := self.arrays.get(f"{name}.weight")) is None:
             return x
-        return self.graph("LayerNormalization", x, arrays[f"{name}.weight"], arrays[f"{name}.bias"])
+        bias, out, description = self.arrays[f"{name}.bias"], np.empty_like(x), self.description
+        _check(name, len(gain) == len(bias) == x.shape[1])
+        self.run("normalise", x, gain, bias, float(description.norm_epsilon), description.centres_norms, out)
+        return out
 
-    def linear(self, x: Value, names: Sequence[str], is_signed: bool = True) -> list[Value]:
-        products = self.products(x, [self._array(name, "weight") for name in names], is_signed)
-        return [
-            self.graph("Add", y, self._array(name, "bias")) for y, name in zip(products, names, strict=True)
-        ]
-
-    def _array(self, name: str, kind: str) -> np.ndarray:
-        """Attention's scale is folded into the queries."""
-        array = self.weights.arrays[f"{name}.{kind}"]
-        return array * np.float32(math.sqrt(self.heads / len(array))) if name.endswith("q_proj") else array
-
-    def products(self, x: Value, matrices: Sequence[np.ndarray], is_signed: bool = True) -> list[Value]:
-        if self.is_quantised:
-            return int8_products(self.graph, x, matrices, is_signed)
-        return [self.graph("FusedMatMul", x, matrix, transB=1) for matrix in matrices]
-
-
-def encoder_session(weights: Weights, is_quantised: bool) -> InferenceSession:
-    """From "x" and "is_word" to each decoder layer's cross-attention keys and values."""
-    side = Side("encoder", weights, is_quantised)
-    graph = side.graph
-    is_word = graph.input("is_word", "int32")
-    by_sentence = graph("Concat", graph("Shape", is_word), [-1], axis=0)
-
-    def attend(x: Value, name: str) -> Value:
-        projections = side.linear(x, [f"{name}.{kind}_proj" for kind in "qkv"])
-        heads = graph(
-            "MultiHeadAttention",
-            *(graph("Reshape", y, by_sentence) for y in projections),
-            "",
-            is_word,
-            num_heads=side.heads,
-            scale=1.0,
-            mask_filter_value=-1e30,
+    def _activate(self, x: np.ndarray) -> np.ndarray:
+        out = (
+            np.empty((len(x), x.shape[1] // 2), np.float32) if self.description.is_gated else np.empty_like(x)
         )
-        return graph("Flatten", heads, axis=2)
+        _check("a gate", x.shape[1] % out.shape[1] == 0)
+        self.run("activate", x, ACTIVATIONS.index(self.description.activation), out)
+        return out
 
-    names = [f"{layer}.encoder_attn.{kind}_proj" for layer in weights.layers("decoder") for kind in "kv"]
-    shape = graph(
-        "Concat", graph("Shape", is_word), [weights.architecture["decoder_attention_heads"], -1], axis=0
-    )
-    # Keys are [sentences, heads, head dim, length], and values [sentences, heads, length, head dim].
-    orders = ([0, 2, 3, 1], [0, 2, 1, 3])
-    memory = side.linear(side.stack(attend), names)
-    return graph.session(
-        [graph("Transpose", graph("Reshape", x, shape), perm=orders[i % 2]) for i, x in enumerate(memory)]
-    )
-
-
-def step_session(weights: Weights, is_quantised: bool) -> InferenceSession:
-    """From each hypothesis's last word to its offers, and to that word's keys and values in each layer.
-
-    `backend.OnnxDecoder` makes the inputs. Indices address tensors with a row for each token and head.
-    """
-    side = Side("decoder", weights, is_quantised)
-    graph, width = side.graph, weights.dim // side.heads
-    ancestors, spread, collect = (graph.input(name, "int64") for name in ("ancestors", "spread", "collect"))
-    mask = graph.input("mask")
-    if weights.has_updates:
-        graph.input("request")
-    new: list[Value] = []
-    past, memory = (
-        iter([graph.input(f"{x}{i}") for i in range(2 * len(weights.layers("decoder")))])
-        for x in ("past", "memory")
-    )
-
-    def attend_to_self(x: Value, name: str) -> Value:
-        projections = side.linear(x, [f"{name}.{kind}_proj" for kind in "qkv"])
-        query, key, value = (graph("Reshape", y, [0, side.heads, 1, width]) for y in projections)
-        new.extend([key, value])
-        # The new word is scored apart from the old ones, which saves copying these to join it.
-        old = graph("FusedMatMul", query, graph("Gather", next(past), ancestors), transB=1)
-        scores = graph("Concat", old, graph("ReduceSum", graph("Mul", query, key), [3]), axis=3)
-        shares = graph("Softmax", scores)
-        of_old, of_new = graph("Slice", shares, [0], [-1], [3]), graph("Gather", shares, [-1], axis=3)
-        heads = graph(
-            "Add",
-            graph("MatMul", of_old, graph("Gather", next(past), ancestors)),
-            graph("Mul", of_new, value),
+    def _attend(
+        self, side: str, layer: int, kind: str, x: np.ndarray, context: Context, positions: np.ndarray
+    ) -> np.ndarray:
+        store = context.stores[layer]
+        heads, size = store.shape[2:]
+        bias = np.zeros((1, heads), np.float32)
+        if kind == "self":
+            self._remember(x, store, context.first_row)
+            bias = self.arrays.get(f"{side}.relative_bias", bias)
+        _check(
+            "attention", x.shape[1] == heads * size * (3 if kind == "self" else 1) and bias.shape[1] == heads
         )
-        return graph("Reshape", heads, [0, -1])
+        scale = size**-0.5 if self.description.scales_attention else 1.0
+        scratch = np.empty((context.lists.shape[1] + 2, heads), np.float32)
+        out = np.empty((len(x), heads, size), np.float32)
+        self.run(
+            "attend",
+            x,
+            store,
+            context.lists,
+            context.owners,
+            context.lengths,
+            positions,
+            bias,
+            scale,
+            scratch,
+            out,
+        )
+        return out.reshape(len(x), -1)
 
-    def attend_to_source(x: Value, name: str) -> Value:
-        queries = graph("Gather", graph("Reshape", *side.linear(x, [f"{name}.q_proj"]), [-1, width]), spread)
-        scores = graph("Add", graph("MatMul", queries, next(memory)), mask)
-        heads = graph("Reshape", graph("MatMul", graph("Softmax", scores), next(memory)), [-1, width])
-        return graph("Reshape", graph("Gather", heads, collect), [0, -1])
-
-    log_probs = graph(
-        "LogSoftmax", *side.products(side.stack(attend_to_self, attend_to_source), [weights.output])
-    )
-    best = _top(graph, log_probs, len(weights.output), graph.input("count", "int64"))
-    return graph.session([*best, graph("GatherND", log_probs, graph.input("asked", "int64")), *new])
+    def _remember(self, x: np.ndarray, store: np.ndarray, first_row: int) -> None:
+        rows = store[first_row : first_row + len(x)]
+        _check("keys and values", len(rows) == len(x) and x.shape[1] >= rows[0].size)
+        self.run("remember", x, rows)
 
 
-def _top(graph: Graph, log_probs: Value, size: int, count: Value) -> list[Value]:
-    if (block := block_size(size)) == 1:
-        return graph.several(2, "TopK", log_probs, count)
-    blocks = graph("Reshape", log_probs, [0, -1, block])
-    _, chosen = graph.several(2, "TopK", graph("ReduceMax", blocks, [2], keepdims=0), count)
-    rows = graph("GatherND", blocks, graph("Unsqueeze", chosen, [2]), batch_dims=1)
-    best, places = graph.several(2, "TopK", graph("Reshape", rows, [0, -1]), count)
-    starts = graph("Mul", graph("GatherElements", chosen, graph("Div", places, block), axis=1), block)
-    return [best, graph("Add", starts, graph("Mod", places, block))]
+def consecutive(lengths: np.ndarray) -> np.ndarray:
+    """The lists of a `Context` for sentences that are stored end to end."""
+    return np.add.outer(np.cumsum(lengths) - lengths, np.arange(lengths.max())).astype(np.int32)
+
+
+def _places(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For sentences end to end, the sentence of each token and its position there."""
+    owners, positions = np.nonzero(np.arange(lengths.max()) < lengths[:, None])
+    return owners.astype(np.int32), positions.astype(np.int32)
+
+
+def _check(name: str, shapes_fit: bool) -> None:
+    if not shapes_fit:
+        raise ValueError(f"the shape of {name} does not fit the model's settings")

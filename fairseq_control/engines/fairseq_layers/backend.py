@@ -12,13 +12,24 @@ from fairseq_control.patches import compat  # noqa: F401
 # isort: split
 from fairseq.sequence_generator import SequenceGenerator
 
-from data_prep.common.hardware import keep_freed_memory
+from data_prep.common.hardware import cores, keep_freed_memory
 from data_prep.common.subwords import PAD
+from fairseq_control.engines import gpu
 from fairseq_control.engines.fairseq_layers.caches import History, SourceCache
-from fairseq_control.engines.torch_top_k import offers
+from fairseq_control.engines.torch_top_k import top_k
 from fairseq_control.models.controlled import ControlledModel, Encoded
 from fairseq_control.search.beam import Backend, Batch, Decoder, Hypotheses, Step, TopK, padded
-from fairseq_control.search.options import Bounds, SearchOptions, Stops
+from fairseq_control.search.options import USUAL_LENGTH, Bounds, SearchOptions, Stops
+from fairseq_control.store.model_folder import StoredModel
+from fairseq_control.store.torch_model import torch_model
+
+CPU_BATCH = 400  # hypotheses, few enough for a CPU's cache
+
+
+def _bytes_per_hypothesis(model: ControlledModel) -> int:
+    """Its logits and log-probabilities, and the keys and values of a source and a target of usual length."""
+    layers, width = len(getattr(model.decoder, "layers", [0])), model.encoder.embed_tokens.embedding_dim
+    return 4 * (2 * len(model.decoder.dictionary) + 4 * layers * width * USUAL_LENGTH)
 
 
 class TorchBackend(Backend):
@@ -27,9 +38,17 @@ class TorchBackend(Backend):
     def __init__(self, model: ControlledModel) -> None:
         self.model, self.device = model, next(model.parameters()).device
         self.max_source, self.max_target = (limit - 1 for limit in model.max_positions())
-        # Small enough for a CPU's cache, or large enough to fill a GPU.
-        self.batch_size = 10_000 if self.device.type == "cuda" else 400
+        self.batch_size = CPU_BATCH
+        if self.device.type == "cuda":
+            self.batch_size = gpu.batch_size(self.device, _bytes_per_hypothesis(model))
         keep_freed_memory()
+
+    @classmethod
+    def load(cls, stored: StoredModel, device: str, exact: bool, threads: int) -> "TorchBackend":
+        if threads != cores():
+            torch.set_num_threads(threads)
+        model = torch_model(stored).to(device)
+        return cls(model if exact or device == "cpu" else model.half())
 
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
         batch = TorchBatch if self.model.takes_layouts else PlainBatch
@@ -108,4 +127,4 @@ class TorchDecoder(Decoder):
                 words, self.position, replace(self.source, grid=grid), self.history
             )
         self.position += 1
-        return offers(logits, count, places)
+        return top_k(logits, count, places)

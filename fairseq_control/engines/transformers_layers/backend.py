@@ -19,8 +19,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from data_prep.common.hardware import cores, keep_freed_memory
 from data_prep.common.subwords import EOS, PAD, UNK
 from data_prep.common.text import chunked
-from fairseq_control.engines.torch_top_k import offers
-from fairseq_control.engines.transformers_layers.int8 import int8_twin
+from fairseq_control.engines.torch_top_k import top_k
 from fairseq_control.engines.transformers_layers.model import HfModel, load_base
 from fairseq_control.search.beam import Backend, Batch, Decoder, Hypotheses, Step, TopK
 from fairseq_control.search.options import Bounds, SearchOptions, Stops
@@ -63,7 +62,7 @@ class HfBackend(Backend):
     def fast_model(self) -> HfModel:
         """Built on demand: neutral output never needs it."""
         with self._lock:
-            self._fast = self._fast or int8_twin(self.model)
+            self._fast = self._fast or self.model
             return self._fast
 
     def tidy(self, text: str) -> str:
@@ -201,7 +200,7 @@ class HfDecoder(Decoder):
             )
         self.cache = output.past_key_values
         places = torch.stack([moved(asked[:, 0]), model.target_ids[asked[:, 1]]], dim=1)
-        found = offers(output.logits[:, -1], count, places)
+        found = top_k(output.logits[:, -1], count, places)
         return found._replace(words=model.our_ids[found.words])
 
 

@@ -1,0 +1,99 @@
+"""Linear layers: packing a matrix for the kernels, and multiplying by it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from fairseq_control.engines.cpu.kernels.calling import load_kernels
+from fairseq_control.engines.cpu.kernels.layout import INPUT_MULTIPLE, OUTPUT_MULTIPLE, PANEL
+
+LARGEST_SUM = 32767 // 255  # of four weights of one sign, whose products AVX2 adds in 16 bits
+SHRINKAGE = 0.98  # of an output's weights, again and again while their rounding passes that limit
+
+
+class Inputs(NamedTuple):
+    """A batch in the form that a packed matrix takes."""
+
+    values: np.ndarray
+    scales: np.ndarray  # the scale and the offset of each row
+
+
+def packed_floats(weight: np.ndarray, bias: np.ndarray) -> dict[str, np.ndarray]:
+    """The arrays of a `Linear` in float32, from a matrix [outputs, inputs]."""
+    return _packed(weight.astype(np.float32, copy=False), np.ones_like(bias), np.zeros_like(bias), bias)
+
+
+def packed_bytes(weight: np.ndarray, bias: np.ndarray) -> dict[str, np.ndarray]:
+    """The arrays of a `Linear` in int8."""
+    whole, units = np.empty(weight.shape, np.int8), np.empty(len(weight), np.float32)
+    for rows in (
+        slice(start, start + 256) for start in range(0, len(weight), 256)
+    ):  # these stay in the cache
+        whole[rows], units[rows] = quantised(weight[rows])
+    return _packed(whole, units, units * whole.sum(1, dtype=np.int32), bias)
+
+
+def quantised(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whole numbers, and the unit of each output: the finest with which no CPU's sums can overflow."""
+    units = np.maximum(_largest_sums(weight), 1e-20) / (LARGEST_SUM - 1)
+    whole = np.rint(weight / units[:, None])
+    rows = np.arange(len(whole))
+    while len(rows := rows[_largest_sums(whole[rows]) > LARGEST_SUM]):
+        units[rows] /= SHRINKAGE
+        whole[rows] = np.rint(weight[rows] / units[rows, None])
+    return whole.astype(np.int8), units
+
+
+def _largest_sums(weight: np.ndarray) -> np.ndarray:
+    """For each output. Of eight weights, AVX2 adds those at 0, 1, 4 and 5, and those at 2, 3, 6 and 7."""
+    weight = _padded(weight, 1, INPUT_MULTIPLE)
+    sums = []
+    for part in (np.maximum(weight, 0), np.maximum(-weight, 0)):
+        pairs = part[:, 0::2] + part[:, 1::2]
+        sums += [(pairs[:, i::4] + pairs[:, i + 2 :: 4]).max(1) for i in range(2)]
+    return np.max(sums, axis=0)
+
+
+def _packed(weight: np.ndarray, *terms: np.ndarray) -> dict[str, np.ndarray]:
+    words = np.ascontiguousarray(_padded(_padded(weight, 0, OUTPUT_MULTIPLE), 1, INPUT_MULTIPLE)).view(
+        np.int32
+    )
+    table = _padded(np.stack(terms, axis=1, dtype=np.float32), 0, OUTPUT_MULTIPLE)
+    matrix, table = (x.reshape(-1, PANEL, x.shape[1]).transpose(0, 2, 1).copy() for x in (words, table))
+    return {"matrix": matrix.view(weight.dtype), "terms": table, "shape": np.array(weight.shape)}
+
+
+def _padded(array: np.ndarray, axis: int, multiple: int) -> np.ndarray:
+    missing = -array.shape[axis] % multiple
+    return np.pad(array, [(0, missing * (i == axis)) for i in range(2)]) if missing else array
+
+
+class Linear:
+    def __init__(self, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
+        self.matrix, self.terms = arrays[f"{prefix}matrix"], arrays[f"{prefix}terms"]
+        self.outputs, self.inputs = arrays[f"{prefix}shape"].tolist()
+        self.run = load_kernels()
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        out = self.multiply(self.prepare(x), 0, self.outputs)
+        return out if out.shape[1] == self.outputs else out[:, : self.outputs].copy()
+
+    def prepare(self, x: np.ndarray) -> Inputs:
+        if x.shape[1] != self.inputs:
+            raise ValueError(f"a layer with {self.inputs} inputs is given {x.shape[1]}")
+        scales = np.empty((len(x), 2), np.float32)
+        if self.matrix.dtype == np.float32:
+            scales[:] = 1, 0
+            return Inputs(_padded(x, 1, INPUT_MULTIPLE), scales)
+        values = np.empty((len(x), 4 * self.matrix.shape[1]), np.uint8)  # its padding meets zero weights
+        self.run("quantise", x, values, scales)
+        return Inputs(values, scales)
+
+    def multiply(self, inputs: Inputs, start: int, count: int) -> np.ndarray:
+        """These outputs, followed by any padding. `start` is a multiple of `OUTPUT_MULTIPLE`."""
+        panels = slice(start // PANEL, (start + count + -count % OUTPUT_MULTIPLE) // PANEL)
+        matrix = self.matrix[panels]
+        out = np.empty((len(inputs.values), PANEL * len(matrix)), np.float32)
+        self.run("multiply", *inputs, matrix, self.terms[panels], out)
+        return out
