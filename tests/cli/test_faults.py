@@ -19,6 +19,7 @@ from helpers import PLUGIN, ROOT, Payload, control, fairseq, read, run, train, w
 
 from data_prep.common.files import new_folder
 from fairseq_control import InputError, Translator
+from fairseq_control.engines.cpu import loading
 from fairseq_control.store.checkpoint import read_checkpoint
 
 PATIENCE = 300  # seconds, so that a process that stalls fails its test instead of hanging it
@@ -236,9 +237,9 @@ def test_the_retrofit_recipe_reuses_nothing_stale(tmp_path, changed, line, stage
     assert f"{stage}: done before" not in recipe()
 
 
-@pytest.mark.parametrize("backend", ["OnnxBackend", "TorchBackend"])
+@pytest.mark.parametrize("backend", ["CpuBackend", "TorchBackend"])
 def test_threads_with_different_settings_get_what_one_thread_gets(toy_model, toy_corpus, backend):
-    with mock.patch("fairseq_control.engines.choice.is_supported", return_value=backend == "OnnxBackend"):
+    with mock.patch.object(loading, "METHODS", loading.METHODS if backend == "CpuBackend" else ()):
         alone, shared = (Translator.load(toy_model, device="cpu") for _ in range(2))
     assert type(shared.backend).__name__ == backend
     settings = [{}, {"length": 0.8, "beam": 1}, {"max_chars": 28}, {"isometric": True}, {"keep": ["Anna"]}]

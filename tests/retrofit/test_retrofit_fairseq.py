@@ -53,10 +53,10 @@ def test_both_backends_apply_the_updates(folder):
     )
     controls = np.array([[[size, 1], [level, 1]] for size in (np.nan, 1.5) for level in (1, 1.5)])
     backends = translator.backend, TorchBackend(torch_model(StoredModel.open(folder / "model")))
-    onnx, plain = (
+    fast, plain = (
         x.open(sources).search(controls, SearchOptions(3), Stops.at(np.full(4, 30))) for x in backends
     )
-    for left, right in zip(chain(*onnx), chain(*plain), strict=True):
+    for left, right in zip(chain(*fast), chain(*plain), strict=True):
         np.testing.assert_allclose(left["positional_scores"], right["positional_scores"], atol=1e-3)
 
 

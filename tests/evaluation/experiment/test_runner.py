@@ -3,9 +3,9 @@
 from collections import Counter
 
 import pytest
-from onnxruntime import InferenceSession
 
 from fairseq_control import Translator
+from fairseq_control.engines.cpu.transformer import Transformer
 from fairseq_control.evaluation.experiment.runner import translate
 from fairseq_control.evaluation.experiment.variants import request_for
 from fairseq_control.search.options import SearchOptions
@@ -13,13 +13,14 @@ from tests.evaluation.helpers import SENTENCES, evaluate
 
 
 def test_an_additive_model_encodes_each_sentence_once(toy_model, toy_corpus, tmp_path, monkeypatch):
-    sizes, run = [], InferenceSession.run
+    sizes, run = [], Transformer.encode
+    Translator.load(toy_model, exact=True)  # converting a model runs its encoder too
 
-    def counted(self, outputs, inputs):
-        sizes.append(len(inputs.get("is_word", ())))
-        return run(self, outputs, inputs)
+    def counted(self, words, lengths, adapter):
+        sizes.append(len(lengths))
+        return run(self, words, lengths, adapter)
 
-    monkeypatch.setattr(InferenceSession, "run", counted)
+    monkeypatch.setattr(Transformer, "encode", counted)
     sections = "--only", "quality,politeness,interference,examples"
     evaluate(tmp_path / "out", toy_model, "--test", toy_corpus / "test", "--max-sentences", 12, *sections)
     assert sum(sizes) == 12
