@@ -6,5 +6,5 @@
     report/      the page and the charts that the sections fill
     human/       blind comparison by people, for `fairseq-control compare`
 
-Nothing here imports torch.
+The measures import no torch.
 """

@@ -7,6 +7,7 @@ from helpers import run, write
 
 from fairseq_control import cli
 from fairseq_control.evaluation import measures, sections
+from fairseq_control.evaluation.sections.base import find_sections
 from tests.evaluation.helpers import evaluate, score
 
 MEASURE = '''\
@@ -101,6 +102,12 @@ def test_a_section_is_one_file(add_file, toy_model, toy_corpus, models, tmp_path
     few = "--test", toy_corpus / "test", "--max-sentences", 1, "--beam", 1
     assert "words" in evaluate(tmp_path / "with dial", toy_model, *few)["sections"]
     assert "words" not in evaluate(tmp_path / "without", models["base"], *few)["sections"]
+
+
+def test_a_file_without_a_section_is_named(add_file):
+    add_file(sections, "blank", "")
+    with pytest.raises(TypeError, match=r"blank\.py must define one subclass of Section"):
+        find_sections()
 
 
 @pytest.mark.parametrize("command", ["--help", "score --help", "evaluate --help"])

@@ -20,9 +20,8 @@ from fairseq_control.evaluation.sections.base import Section
 
 TEMPLATE = """\
 <p>Each request beside what the model writes unasked, on the sentences whose reference has a value.
-<b>Reached</b> is the
-percentage of outputs at the requested level, or their mean number. BLEU is on the references at that level,
-where these are known.</p>
+<b>Reached</b> is the percentage of outputs at the requested level, or their mean number. BLEU is on the
+references at that level, where these are known.</p>
 {% call table(["system", "request"], ["sentences", "changed, %", "reached", "unasked", "BLEU", "unasked"]) %}
 {% for name, own in test.attributes.items() %}
 {% for rows in own.values() %}

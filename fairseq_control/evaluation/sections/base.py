@@ -80,11 +80,13 @@ class Section:
 
 def find_sections() -> list[type[Section]]:
     """All sections, in the order of the report."""
-    modules = [import_module(f"{sections.__name__}.{name}") for name in module_names(sections)]
-    found = [
-        x
-        for module in modules
-        for x in vars(module).values()
-        if getattr(x, "__module__", None) == module.__name__ and Section in getattr(x, "__mro__", ())
-    ]
-    return sorted(found, key=lambda section: section.position)
+    return sorted(map(_load_section, module_names(sections)), key=lambda section: section.position)
+
+
+def _load_section(name: str) -> type[Section]:
+    module = import_module(f"{sections.__name__}.{name}")
+    classes = [x for x in vars(module).values() if Section in getattr(x, "__mro__", ())]
+    found = [x for x in classes if x.__module__ == module.__name__]
+    if len(found) != 1:
+        raise TypeError(f"{module.__file__} must define one subclass of Section, and has {len(found)}")
+    return found[0]

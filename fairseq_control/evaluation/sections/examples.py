@@ -16,8 +16,9 @@ TEMPLATE = """\
 {% for example in test.examples.values() | first %}
 {% set index = loop.index0 %}
 {% call example_table(example, loop.first) %}
-{% for name, own in test.examples.items() %}{{ example_outputs(name,
-  own[index].outputs.items()) }}{% endfor %}
+{% for name, own in test.examples.items() %}
+{{ example_outputs(name, own[index].outputs.items()) }}
+{% endfor %}
 {% endcall %}
 {% endfor %}
 """

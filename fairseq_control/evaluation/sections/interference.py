@@ -23,9 +23,8 @@ DIALS = ("length", "politeness", "monotonicity")
 
 TEMPLATE = """\
 <p>How the output changes from what the model writes unasked, when one dial is turned. Shaded cells are the
-dial's own
-effect; the others would be zero if the dials were independent. Politeness is turned only where the reference
-has a register.</p>
+dial's own effect; the others would be zero if the dials were independent. Politeness is turned only where the
+reference has a register.</p>
 {% call table(["system", "request"], ["length, %", "register changed, % of sentences", "δ"]) %}
 {% for name, own in test.interference.items() %}
 <tbody>

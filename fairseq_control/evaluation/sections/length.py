@@ -21,8 +21,7 @@ BUCKET_SHIFTS = {k: f"length=oracle{k:+d}" for k in range(1 - BUCKETS["length"],
 
 TEMPLATE = """\
 <p>The intervention asks for a multiple of the reference's length, in the model's own subwords. Here and
-below, the other
-dials are neutral; plain tags, which have no neutral mode, take them from the oracle.</p>
+below, the other dials are neutral; plain tags, which have no neutral mode, take them from the oracle.</p>
 {{ plot("length-shift",
   "The slope of output length on reference length. Perfect control follows the dotted line. A few "
   "runaways, outputs that go on far too long, can throw it off.") }}
@@ -38,8 +37,9 @@ dials are neutral; plain tags, which have no neutral mode, take them from the or
 {{ sweep(found.length, "factors", "runaways, %", "runaways", 1) }}
 {{ sweep(found.length, "factors", "BLEU", "bleu", 1) }}
 {{ sweep(found.length, "rewriter", "rewriter's BLEU", "bleu", 1) }}
-{% if "length-buckets" in plots %}{{ sweep(found.length, "buckets", "shift, by bucket", "shift",
-  2) }}{% endif %}
+{% if "length-buckets" in plots %}
+{{ sweep(found.length, "buckets", "shift, by bucket", "shift", 2) }}
+{% endif %}
 </details>
 {% endfor %}
 """

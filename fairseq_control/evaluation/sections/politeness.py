@@ -24,9 +24,8 @@ BLEU_ALLOWANCE = 1.0
 
 TEMPLATE = """\
 <p>On sentences whose reference has a register: the share of outputs in the requested register, and in the
-opposite one.
-The other outputs have none. A <b>tuned</b> strength is the most accurate on dev that costs at most one BLEU
-there.</p>
+opposite one. The other outputs have none. A <b>tuned</b> strength is the most accurate on dev that costs at
+most one BLEU there.</p>
 {% for set_name, found in sets.items() %}
 {{ set_heading(set_name) }}
 {% if found.references.levels.get("unknown") == found.sentences %}
@@ -54,8 +53,9 @@ there.</p>
 {% endfor %}
 {% endcall %}
 {% set columns = ["all (%d)" | format(found.sentences)] %}
-{% for level, count in found.references.levels.items() %}{% set _ = columns.append("%s (%d)" | format(level,
-  count)) %}{% endfor %}
+{% for level, count in found.references.levels.items() %}
+{% set _ = columns.append("%s (%d)" | format(level, count)) %}
+{% endfor %}
 {% call table(["BLEU by the reference's level", "mode"], columns) %}
 {% for name, own in found.politeness.items() %}
 <tbody>

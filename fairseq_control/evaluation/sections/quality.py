@@ -32,8 +32,8 @@ bootstrap, and in colour where the interval excludes zero.</p>
 {% for name, own in found.quality.items() %}
 <tbody>
 {% for mode, row in own.items() if found.quality.values() | selectattr(mode) | list %}
-<tr>{{ system(name, loop.first) }}<th>{{ modes[mode] }} <span class="faint">{{ chosen(name,
-  mode) }}</span></th>
+<tr>{{ system(name, loop.first) }}
+  <th>{{ modes[mode] }} <span class="faint">{{ chosen(name, mode) }}</span></th>
   {% for metric in ["bleu", "chrf"] %}
   <td>{{ value(row and row[metric], 2) }}</td>
   {% if row %}{{ difference(row[metric].against_baseline) }}{% else %}<td></td><td></td>{% endif %}

@@ -22,12 +22,10 @@ TEMPLATE = """\
 {% set kinds = {"identical": "identical", "contractions": "contractions", "fillers": "fillers",
   "quotations": "quotation marks", "possessives": "possessives", "yes_no_questions": "yes-no questions"} %}
 <p>Each sentence is translated with no style requested (neutral), as <b>{{ styles[0] }}</b> and as
-<b>{{ styles[1] }}</b>.
-<b>LeD</b> is the share of words that differ between the two styles, and <b>PoD</b> how far the others move.
-They show that
-the styles differ, not that they are right. A system without a style dial writes the same each time. Under a
-figure is its
-difference from {{ systems | first }}, green above and red below where the interval excludes zero.</p>
+<b>{{ styles[1] }}</b>. <b>LeD</b> is the share of words that differ between the two styles, and <b>PoD</b>
+how far the others move. They show that the styles differ, not that they are right. A system without a style
+dial writes the same each time. Under a figure is its difference from {{ systems | first }}, green above and
+red below where the interval excludes zero.</p>
 {% for set_name, found in sets.items() %}
 {{ set_heading(set_name) }}
 {% set first = found.style.values() | first %}

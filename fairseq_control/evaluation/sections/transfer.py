@@ -14,8 +14,7 @@ Rewrites = dict[str, list[str]]  # one model's output, by the direction's name
 TEMPLATE = """\
 {% set directions = transfer.directions.values() | list %}
 <p>BLEU for rewriting text of the target language. Where the style is to be kept, the reference is the input.
-A system
-without a style dial writes the same for both styles.
+A system without a style dial writes the same for both styles.
 {% if directions[0].baseline %}Under a figure is its difference from
 {{ directions[0].baseline }}.{% endif %}</p>
 <div class="table"><table>
@@ -59,7 +58,7 @@ class Transfer(Section):
         """Rewrite in every direction. Plain tags cannot, because their other dials would need an oracle."""
         if not model.translator.dials.has_neutral:
             return {}
-        rewrites = {}
+        rewrites: Rewrites = {}
         for source in self.experiment.styles:
             directions = [x for x in self.directions if x.source == source]
             corpus = directions[0].corpus
