@@ -77,7 +77,8 @@ class Drafter:
             by_terms[id(segment.keep)].append(segment)  # hashing a long list for each segment would be slow
         found = {}
         for identity, group in by_terms.items():
-            terms, texts = group[0].keep, list(dict.fromkeys(segment.text for segment in group))
+            terms = [group[0].keep] if isinstance(group[0].keep, str) else group[0].keep
+            texts = list(dict.fromkeys(segment.text for segment in group))
             protection = Protection(self.vocabulary.source, occurring(terms, texts))
             for text in texts:
                 if not self.exact:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, overload
 from data_prep.annotate.functions import Function
 from data_prep.common.errors import InputError
 from data_prep.common.text import MAX_LINE_BYTES
-from fairseq_control.controls.request import Request, RequestParser, Value, needs_references
+from fairseq_control.controls.request import RequestParser, Value, needs_references
 from fairseq_control.engines.choice import load_backend
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.search.searcher import Searcher
@@ -272,14 +272,6 @@ class Translator:
     def fit(self, passages: Sequence[Passage], options: SearchOptions) -> list[Result]:
         """The second half: rephrase what misses its budget. A passage may be fitted again to another."""
         return self._fitter(passages, self._with_pruning(options, 1))
-
-    def search(
-        self, texts: Sequence[str], variants: Sequence[Sequence[Request]], options: SearchOptions
-    ) -> list[list[list[Translation]]]:
-        """Translations by variant, text and rank. Use `translate_segments` instead."""
-        segments = [Segment(*pair) for requests in variants for pair in zip(texts, requests, strict=True)]
-        results = iter(self._translate_or_raise(segments, options.beam, options.lenpen))
-        return [[next(results).nbest for _ in texts] for _ in variants]
 
     def _with_pruning(self, options: SearchOptions, nbest: int) -> SearchOptions:
         if nbest > 1 or self.exact:

@@ -70,7 +70,7 @@ def test_segments_with_one_text_keep_their_own_budgets_and_terms(translator):
     text, long = "We rent Tom's boat soon.", translator.parser.parse("length=1.3")
     free = translator.translate(text, length=1.3)
     fitted, plain, kept = translator.translate_segments(
-        [Segment(text, long, Budget(0, len(free) - 1)), Segment(text, long), Segment(text, keep=["boat"])]
+        [Segment(text, long, Budget(0, len(free) - 1)), Segment(text, long), Segment(text, keep="boat")]
     )
     assert len(fitted.text) < len(free) and (fitted.free, fitted.problems) == (free, ())
     assert (plain.text, plain.free) == (free, None)
