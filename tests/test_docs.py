@@ -36,7 +36,7 @@ def desk(toy_corpus, toy_data, toy_checkpoint, toy_model, plain_checkpoint, tmp_
     "page", [x for x in PAGES if EXAMPLE.search(x.read_text("utf-8"))], ids=lambda x: x.name
 )
 def test_examples_run(page, desk):
-    if page.name == "fitting.md":
+    if page.name == "subtitles.md":
         pytest.importorskip("srt")
     for language, code in EXAMPLE.findall(page.read_text("utf-8")):
         check_example(language, code, desk)

@@ -91,7 +91,7 @@ def test_python_arguments_are_checked(toy_model):
     ]:
         with pytest.raises(InputError, match=message):
             translator.translate(["a", "b"], **options)
-    with pytest.raises(InputError, match="line 2 has 2000 subwords"):
+    with pytest.raises(InputError, match="text 2: a sentence has 2000 subwords"):
         translator.translate(["a", "car " * 2000])
 
 
