@@ -9,7 +9,8 @@ import torch
 import transformers
 from helpers import read
 
-SHAPE = {"d_model": 64, "encoder_layers": 1, "decoder_layers": 2, "dropout": 0.0}
+SHAPE = {"d_model": 64, "encoder_layers": 1, "decoder_layers": 2, "dropout": 0.0, "attention_dropout": 0.0, "init_std": 0.08}
+SHAPE |= {"encoder_layerdrop": 0.0, "decoder_layerdrop": 0.0}
 SHAPE |= {
     f"{side}_{name}": n
     for side in ("encoder", "decoder")
@@ -128,19 +129,24 @@ FAMILIES = {
 }
 
 
-def write_model(family, corpus, folder, updates):
+def write_model(family, corpus, folder, updates, seed=1):
     """Trained by the library alone, and without any dial."""
-    torch.manual_seed(1)
+    torch.manual_seed(seed)
     folder.mkdir()
     english, german = read(corpus / "train.en"), read(corpus / "train.de")
     tokenizer, model = FAMILIES[family](folder, english[:1000], german[:1000])
-    optimizer = torch.optim.Adam(model.parameters(), 3e-3)
+    optimizer = torch.optim.Adam(model.parameters(), 5e-3, betas=(0.9, 0.98), fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda done: min((done + 1) / 20, 1, 2 * (1 - done / max(updates, 1)))
+    )
     for start in range(0, 24 * updates, 24):
         sources = [PREFIX * family.endswith("t5") + line for line in english[start : start + 24]]
         batch = tokenizer(sources, text_target=german[start : start + 24], padding=True, return_tensors="pt")
         batch["labels"][batch["labels"] == tokenizer.pad_token_id] = -100
         model(**batch).loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
+        schedule.step()
         optimizer.zero_grad()
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)

@@ -1,6 +1,6 @@
 """Give dials to a model that is trained already.
 
-With no dial turned, the result translates exactly as that model does.
+With no request, the result translates as that model does.
 """
 
 import argparse
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "pretrained",
         metavar="PRETRAINED",
-        help="a fairseq Transformer's checkpoint, or the name or folder of a Marian, NLLB or T5 model",
+        help="a fairseq Transformer's checkpoint, or a Hugging Face model's name or folder",
     )
     add("--data", required=True, type=Path, metavar="DATA", help="made by prepare --pretrained PRETRAINED")
     add("--out", required=True, type=Path, metavar="MODEL", help="a new folder")
@@ -39,8 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_device_argument(parser)
 
     add = parser.add_argument_group("Hugging Face models").add_argument
-    add("--source-tag", metavar="TEXT", help="T5's prefix, Marian's >>code<<, or NLLB's source language")
-    add("--target-tag", metavar="CODE", help="NLLB's target language")
+    add("--source-tag", metavar="TEXT", help="T5's prefix, Marian's >>code<<, or a multilingual model's source language")
+    add("--target-tag", metavar="CODE", help="the target language of NLLB, M2M-100 or mBART")
     parser.set_defaults(**{x: getattr(RetrofitSettings, x, None) for x in RetrofitSettings.__annotations__})
 
 

@@ -17,22 +17,22 @@ LEAST_RANK, MOST_RANK = 4, 16
 
 class Base(ABC):
     @abstractmethod
-    def vocabulary(
-        self, source_lang: str, target_lang: str, subword_models: Sequence[Path]
-    ) -> Vocabulary: ...
+    def vocabulary(self, source_lang: str, target_lang: str, subword_models: Sequence[Path]) -> Vocabulary:
+        """The model's subwords. Refuses languages that it does not translate between."""
 
     @abstractmethod
     def with_dials(
         self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
     ) -> tuple[ModelConfig, nn.Module]:
-        """The model has `max_source` and `max_target`, and only what is to be trained is not frozen.
+        """The new model's configuration, and a module in which only the weights to train are not frozen.
 
-        It maps sources, targets and controls to the log-probabilities of all target tokens, end to end.
+        The module has `max_source` and `max_target`. It maps sources, targets and controls to the
+        log-probabilities of all target tokens, concatenated.
         """
 
 
 def checked_rank(wanted: int | None, model: nn.Module, layers: Sequence[nn.Linear]) -> int:
-    """By default, updates with just under a hundredth of the model's weights."""
+    """The rank of the updates. By default they get just under 1% as many weights as the model has."""
     if wanted and wanted > (width := min(min(layer.weight.shape) for layer in layers)):
         raise InputError(f"--rank must be at most the model's width, {width}")
     affordable = sum(x.numel() for x in model.parameters()) // (

@@ -1,4 +1,4 @@
-"""Telling the kinds of pretrained model apart. Each brings a library that is slow to import."""
+"""Opening a pretrained model of either kind. The library for each is slow to import, and may be absent."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What a retrofit learns from. It has time for a small part of a large corpus, so the choice matters."""
+"""Sampling the training pairs of a retrofit, which has time for only a small part of a large corpus."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,15 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from data_prep.common.binarised import TokenReader
-from data_prep.common.errors import InputError
 from data_prep.common.manifest import Manifest, open_annotations
 from data_prep.common.subwords import UNK
 from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.values import controls_from_values
 
-# A corpus's share of the tokens goes by its size to this power, and a level's share of a corpus likewise.
+# A corpus's share of the tokens grows with its size to this power. So does a level's share of a corpus.
 CORPUS_POWER, LEVEL_POWER = 0.25, 0.3
-STRAY_SHARE = 0.01  # a level that is rarer in a corpus gets no more for each pair than one of this share
+STRAY_SHARE = 0.01  # a level that is rarer in its corpus may be mislabelled, and is boosted no further
 MASK_RATE = 0.5
 
 
@@ -26,7 +25,7 @@ class Batch(NamedTuple):
 
 
 class Examples:
-    """The pairs of a split that have a value, and that the model can take and write."""
+    """The pairs of a split that have a value, and that the model can read and write."""
 
     def __init__(
         self, data: Path, manifest: Manifest, split: str, dials: Dials, limits: tuple[int, int]
@@ -45,8 +44,6 @@ class Examples:
 
     def sample(self, tokens: int, rng: np.random.Generator) -> np.ndarray:
         """Rows with about this many target tokens. Small corpora and rare levels get a larger share."""
-        if not self.is_usable.any():
-            raise InputError("the model cannot write any training target; are they in its language?")
         chances = self.is_usable.astype(np.float64)
         for rows in np.split(np.arange(len(chances)), np.cumsum(self.corpora)[:-1]):
             if not len(rows := rows[self.is_usable[rows]]):
@@ -59,25 +56,29 @@ class Examples:
                     chances[rows] *= np.maximum(counts, STRAY_SHARE * len(rows))[level] ** (LEVEL_POWER - 1)
             sizes = self.targets.sizes[rows]
             chances[rows] *= sizes.sum() ** CORPUS_POWER / (chances[rows] @ sizes)
-        # At even steps, so that no pair comes twice while its like has not come once.
+        # Systematic sampling: no pair is drawn twice before every pair as likely has been drawn once.
         order = rng.permutation(len(chances))
         ends = np.cumsum(chances[order] * tokens / (chances @ self.targets.sizes))
         return order[np.searchsorted(ends, np.arange(min(0.5, ends[-1] / 2), ends[-1]))]
 
     def masked(self, rows: np.ndarray, rng: np.random.Generator, has_neutral: bool) -> np.ndarray:
-        """Their values, some hidden so that each dial works alone. All only if neutral is trained too."""
+        """The rows' values, with some masked so that each dial works alone.
+
+        One value of each row is always kept, unless `has_neutral` says that neutral output is trained too.
+        """
         values = self.values[rows].astype(np.float64)
         for column, attribute in zip(values.T, self.dials.attributes, strict=True):
             if attribute.name == "politeness" and not attribute.is_own:
-                # What addresses nobody is right in any register. Else a request would add pronouns.
+                # A sentence that addresses nobody is right in any register. Training it under each
+                # keeps a request from adding pronouns.
                 is_free = column == attribute.levels["unknown"]
                 column[is_free] = rng.choice(list(attribute.levels.values()), is_free.sum())
-        lots = np.where(np.isnan(values), -1, rng.random(values.shape))
-        is_shown = (lots > MASK_RATE) | (not has_neutral) & (lots == lots.max(1, keepdims=True))
+        draws = np.where(np.isnan(values), -1, rng.random(values.shape))
+        is_shown = (draws > MASK_RATE) | (not has_neutral) & (draws == draws.max(1, keepdims=True))
         return np.where(is_shown, values, np.nan)
 
     def batches(self, rows: np.ndarray, values: np.ndarray, tokens: int) -> Iterator[Batch]:
-        """Of pairs that are alike in length."""
+        """Batches of about `tokens` target tokens, each with pairs of similar length."""
         sizes = self.targets.sizes[rows]
         order = np.argsort(2 * sizes + self.sources.sizes[rows], kind="stable")
         for places in np.split(order, np.flatnonzero(np.diff(np.cumsum(sizes[order]) // tokens)) + 1):

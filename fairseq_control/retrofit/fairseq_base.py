@@ -31,6 +31,7 @@ from fairseq_control.store.checkpoint import (
     training_data,
     transformer_arguments,
 )
+from fairseq_control.store.hub_languages import is_among, wrong_direction
 from fairseq_control.store.model_folder import ModelConfig
 from fairseq_control.store.pin import Pin
 from fairseq_control.store.torch_model import build_model
@@ -43,12 +44,10 @@ class FairseqBase(Base):
         refuse_dials(self.args, path)
 
     def vocabulary(self, source_lang: str, target_lang: str, subword_models: Sequence[Path]) -> Vocabulary:
-        """As in fairseq's downloads, the files may lie beside the checkpoint. Or else in its data folder."""
+        """Looks beside the checkpoint, where fairseq's downloads have the files, then in its data folder."""
         trained = self._languages()
-        if target_lang == trained[0] or source_lang == trained[1]:
-            raise InputError(
-                f"{self.path} translates {trained[0]} to {trained[1]}, not {source_lang} to {target_lang}"
-            )
+        if is_among(target_lang, [trained[0] or ""]) or is_among(source_lang, [trained[1] or ""]):
+            raise wrong_direction(self.path, f"{trained[0]} to {trained[1]}", source_lang, target_lang)
         if provenance := Provenance.from_state(self.state.get("task_state") or {}):
             return provenance.vocabulary
         names = [f"dict.{lang}.txt" for lang in (source_lang, target_lang)]
@@ -85,7 +84,7 @@ class FairseqBase(Base):
         try:
             load_and_freeze(model, self.state["model"], settings.finetune_layers)
         except RuntimeError as error:
-            raise InputError(f"{self.path} is no Transformer that retrofit supports: {error}") from None
+            raise InputError(f"{self.path} is no Transformer that retrofit supports: {error}") from error
         if not model.takes_layouts:
             raise InputError(
                 f"{self.path} is not supported: it has adaptive softmax, projected embeddings or the like"
@@ -95,7 +94,7 @@ class FairseqBase(Base):
         return config, Scorer(model)
 
     def _languages(self) -> Sequence[str | None]:
-        """Unless they were given as flags, fairseq took them from the names of its data files."""
+        """The languages of its training: given as flags, or else in the names of its data files."""
         given = [task_settings(self.state).get(f"{side}_lang") for side in ("source", "target")]
         data = training_data(self.state)
         return infer_language_pair(str(data)) if not all(given) and data.is_dir() else given
@@ -116,9 +115,11 @@ class FairseqBase(Base):
 
 
 class Scorer(nn.Module):
+    """Gives the log-probabilities of target tokens, as `Base.with_dials` requires."""
+
     def __init__(self, model: ControlledModel) -> None:
         super().__init__()
-        # Under the model's own names, so that the weights are stored as it reads them.
+        # The weights keep the names that they have in `model`, which loads them again.
         self.encoder, self.decoder = model.encoder, model.decoder
         self.steered = model.steered
         self.max_source, self.max_target = (limit - 1 for limit in model.max_positions())

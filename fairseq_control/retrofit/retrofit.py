@@ -1,6 +1,7 @@
 """From a pretrained model and a data folder to a model folder with dials."""
 
-import sys
+import logging
+import math
 
 import torch
 
@@ -16,10 +17,15 @@ from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.retrofit.training import Trainer
 from fairseq_control.store.torch_weights import trained_weights, write_model_folder
 
+CHANCE_SHARE = 0.9  # a loss above this share of that of uniform guessing counts as chance
+
+logger = logging.getLogger(__name__)
+
 
 def retrofit(settings: RetrofitSettings) -> None:
     if not 0 < settings.lr <= 1:
         raise InputError("--lr must be above 0 and at most 1")
+    device = torch.device(checked_device(settings.device))
     with new_folder(settings.out) as folder:
         data, manifest = settings.data, Manifest.load(settings.data)
         langs, dials = (manifest.source_lang, manifest.target_lang), _dials(manifest, settings.attrs)
@@ -30,32 +36,41 @@ def retrofit(settings: RetrofitSettings) -> None:
             )
         torch.manual_seed(settings.seed)
         config, model = base.with_dials(langs, vocabulary, dials, settings)
-        trained = sum(x.numel() for x in trained_weights(model).values())
-        share = trained / (sum(x.numel() for x in model.parameters()) - trained)
-        print(f"training {trained:,} weights, {share:.2%} as many as are frozen", file=sys.stderr)
 
         limits = model.max_source, model.max_target
         train, valid = (Examples(data, manifest, split, dials, limits) for split in ("train", "valid"))  # type: ignore[arg-type]
+        if not train.is_usable.any():
+            raise InputError("the model cannot write any training target; are they in its language?")
         if count := len(train.unwritable):
-            print(
-                f"leaving out {count:,} pairs with a character that the model cannot write", file=sys.stderr
-            )
-        trainer = Trainer(model, settings, torch.device(checked_device(settings.device)))
+            logger.info(f"leaving out {count:,} pairs with a character that the model cannot write")
+        trainer = Trainer(model, settings, device)
+        _refuse_chance(trainer.mean_loss(train, is_neutral=True), vocabulary, settings)
+
+        trained = sum(x.numel() for x in trained_weights(model).values())
+        share = trained / (sum(x.numel() for x in model.parameters()) - trained)
+        logger.info(f"training {trained:,} weights, {share:.2%} as many as are frozen")
         trainer.train(train)
         if valid.is_usable.any():
-            neutral, told = trainer.valid_losses(valid)
-            print(
-                f"valid loss: {neutral:.3f} neutral, {told:.3f} with the references' values", file=sys.stderr
-            )
-            if told >= neutral:
-                print("the dials do not help on valid yet: they may need more --updates", file=sys.stderr)
+            neutral, oracle = (trainer.mean_loss(valid, is_neutral) for is_neutral in (True, False))
+            logger.info(f"valid loss: {neutral:.3f} neutral, {oracle:.3f} with the references' values")
+            if oracle >= neutral:
+                logger.warning("the dials do not help on valid yet: they may need more --updates")
 
         table = data / TABLE_FILE if "monotonicity" in dials.names else None
         write_model_folder(folder, config, model, vocabulary, table)
 
 
+def _refuse_chance(loss: float, vocabulary: Vocabulary, settings: RetrofitSettings) -> None:
+    chance = math.log(vocabulary.target.size)
+    if not loss < CHANCE_SHARE * chance:
+        raise InputError(
+            f"the loss of {settings.pretrained} on {settings.data} is at chance: {loss:.1f} for each token, "
+            f"where guessing gives {chance:.1f}. Check its weights, its tokenizer and its languages"
+        )
+
+
 def _dials(manifest: Manifest, wanted: str | None) -> Dials:
-    """A style is learned from rewrites, which a frozen translator cannot read."""
+    """The dials to train. Styles are left out, since a frozen translator cannot read their rewrites."""
     available = {attribute.name: attribute for attribute in manifest.attributes if not attribute.is_style}
     names = list(available) if wanted is None else attribute_names("--attrs", wanted, list(available))
     if not names:

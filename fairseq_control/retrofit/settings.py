@@ -1,4 +1,4 @@
-"""What `retrofit` can be told. Light, so that the command line can import it."""
+"""The settings of `retrofit`. They are apart from it so that `--help` need not import torch."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections.abc import Sequence
 from contextlib import nullcontext
 
 import numpy as np
@@ -22,21 +21,22 @@ from fairseq_control.retrofit.examples import Batch, Examples
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.training.hardware import has_fast_bfloat16
 
-BATCHES = 2  # in an update. A batch holds sentences of one length, and so mostly of one corpus.
+# An update mixes two batches, because one holds sentences of one length, and so mostly of one corpus.
+BATCHES = 2
 WARM_UP = 20  # updates
 LAYER_LR_SCALE = 0.03  # for the model's own layers, beside the new weights
-CONTRAST = 1.5
-VALID_TOKENS = 4000
+CONTRAST = 1.5  # the factor by which an attribute's levels are moved apart after training
+MEASURED_TOKENS = 4000
 
 
 class Trainer:
     def __init__(self, model: nn.Module, settings: RetrofitSettings, device: torch.device) -> None:
         keep_freed_memory()
-        self.model, self.settings = model.to(device).eval(), settings  # without dropout
+        self.model, self.settings = model.to(device).eval(), settings  # eval() turns dropout off
         self.precision = torch.autocast(device.type, torch.bfloat16, has_fast_bfloat16(device))
         # The fused kernel's backward pass is six times as slow in bfloat16.
         self.plain_attention = device.type == "cpu" and has_fast_bfloat16(device)
-        if has_fast_bfloat16(device):  # or they would be converted at every step
+        if has_fast_bfloat16(device):  # convert the frozen weights once, not at every step
             for layer in model.modules():
                 if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
                     layer.weight = nn.Parameter(layer.weight.bfloat16(), requires_grad=False)
@@ -71,7 +71,7 @@ class Trainer:
         self._spread_levels(examples.dials)
 
     def _spread_levels(self, dials: Dials) -> None:
-        """After a short training, the base model's habits still show through."""
+        """Moves the levels of each attribute apart, since a short training leaves them too close."""
         first = 0
         for attribute, size in zip(dials.attributes, vector_counts(dials, FORM), strict=True):
             counts = enumerate(attribute.level_counts.items(), start=first)
@@ -82,15 +82,13 @@ class Trainer:
             first += size
 
     @torch.no_grad()
-    def valid_losses(self, examples: Examples) -> Sequence[float]:
-        """For each token, with nothing asked for and with each pair's own values."""
+    def mean_loss(self, examples: Examples, is_neutral: bool) -> float:
+        """The loss per token on an even sample, with no request or with each pair's own values."""
         usable = np.flatnonzero(examples.is_usable)
-        rows = usable[:: 1 + examples.targets.sizes[usable].sum() // VALID_TOKENS]
-        return [
-            sum(float(self._loss(x)) for x in examples.batches(rows, values, self.settings.batch_tokens))
-            / examples.targets.sizes[rows].sum()
-            for values in (examples.values[rows] * np.nan, examples.values[rows])
-        ]
+        rows = usable[:: 1 + examples.targets.sizes[usable].sum() // MEASURED_TOKENS]
+        values = examples.values[rows] * (np.nan if is_neutral else 1)
+        batches = examples.batches(rows, values, self.settings.batch_tokens)
+        return float(sum(self._loss(batch) for batch in batches) / examples.targets.sizes[rows].sum())
 
     def _loss(self, batch: Batch) -> torch.Tensor:
         with self.precision, sdpa_kernel(SDPBackend.MATH) if self.plain_attention else nullcontext():

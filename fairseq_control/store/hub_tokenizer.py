@@ -48,7 +48,7 @@ class Tokenizer:
                 for name, subwords, side in sides
             }
 
-        key = [hashlib.sha256("\n".join(side.symbols).encode()).hexdigest() for side in vocabulary]
+        key = [hashlib.sha256(x.model + "\n".join(x.dictionary).encode()).hexdigest() for x in vocabulary]
         ids = self._cached("numbering", key, build)
         return ids["source"].copy(), ids["target"].copy()
 
