@@ -8,6 +8,7 @@ dependencies:
   - python=3.10
   - fairseq=0.12.3
   - pytorch>=2.6=cpu*
+  - filelock
   - jinja2
   - matplotlib-base>=3.8
   - nltk>=3.9

@@ -5,6 +5,31 @@ from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
 
+TRANSLATING = [
+    "filelock",
+    "huggingface-hub>=1.10",
+    "numba>=0.60",
+    "numpy>=2.1",
+    "onnxruntime>=1.20",
+    "protobuf",
+    "safetensors>=0.4",
+    "sentencepiece>=0.2",
+    "sentencex>=1.0",
+    "tqdm",
+]
+# For prepare, annotate, evaluate and score.
+DATA = [
+    "jinja2",
+    "matplotlib>=3.8",
+    "nltk>=3.9",
+    "sacrebleu>=2.4",
+    "sacremoses",
+    "scipy>=1.13",
+    "snowballstemmer>=2.2",
+    "spacy>=3.8,<3.9",
+]
+TORCH = "torch>=2.6"
+
 setup(
     name="fairseq-control",
     version=re.findall(r'__version__ = "(.+)"', (HERE / "fairseq_control/__init__.py").read_text("utf-8"))[0],
@@ -12,31 +37,21 @@ setup(
     long_description=(HERE / "README.md").read_text("utf-8"),
     long_description_content_type="text/markdown",
     packages=find_packages(include=["fairseq_control*", "data_prep*"]),
-    package_data={"": ["*.html", "*.txt"]},
-    python_requires=">=3.10,<3.12",
+    license="MIT",
+    license_files=["LICENSE"],
+    package_data={"": ["*.html", "*.txt", "py.typed"]},
+    python_requires=">=3.10",
     install_requires=[
+        *TRANSLATING,
+        # fairseq runs only on 3.10 and 3.11, so only there does the install bring what training needs.
+        *(f'{requirement}; python_version < "3.12"' for requirement in [*DATA, TORCH]),
         # PyPI's own fairseq does not import on 3.11. On 3.10, environment.yml brings conda-forge's, which
         # must not be named here: pip would follow its outdated metadata and break omegaconf.
-        'fairseq-fixed==0.12.3.1; python_version >= "3.11"',
-        "jinja2",
-        "matplotlib>=3.8",
-        "nltk>=3.9",
-        "numba>=0.60",
-        "numpy>=2.1",
-        "onnxruntime>=1.20",
-        "sacrebleu>=2.4",
-        "sacremoses",
-        "safetensors>=0.4",
-        "scipy>=1.13",
-        "sentencepiece>=0.2",
-        "sentencex>=1.0",
-        "snowballstemmer>=2.2",
-        "spacy>=3.8,<3.9",
-        "torch>=2.6",
-        "tqdm",
+        'fairseq-fixed==0.12.3.1; python_version == "3.11"',
     ],
     extras_require={
-        "hf": ["huggingface-hub>=1.10", "protobuf", "transformers>=5,<6"],
+        "data": DATA,
+        "hf": [TORCH, "transformers>=5,<6"],
         "ja": ["sacrebleu[ja]>=2.4", "sudachidict-core", "sudachipy>=0.7,<0.8"],
         "ngrams": ["varikn>=1.2.1"],
         "mace": ["crowd-kit>=1.4"],

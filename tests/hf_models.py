@@ -9,7 +9,14 @@ import torch
 import transformers
 from helpers import read
 
-SHAPE = {"d_model": 64, "encoder_layers": 1, "decoder_layers": 2, "dropout": 0.0, "attention_dropout": 0.0, "init_std": 0.08}
+SHAPE = {
+    "d_model": 64,
+    "encoder_layers": 1,
+    "decoder_layers": 2,
+    "dropout": 0.0,
+    "attention_dropout": 0.0,
+    "init_std": 0.08,
+}
 SHAPE |= {"encoder_layerdrop": 0.0, "decoder_layerdrop": 0.0}
 SHAPE |= {
     f"{side}_{name}": n
@@ -20,7 +27,7 @@ PREFIX = "translate English to German: "
 FORCED_TAGS = {"NllbTokenizer": "deu_Latn", "M2M100Tokenizer": "__de__", "MBart50Tokenizer": "de_DE"}
 
 
-def _subwords(path, lines, kind):
+def train_subwords(path, lines, kind, **options):
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(lines),
@@ -31,6 +38,7 @@ def _subwords(path, lines, kind):
         character_coverage=1.0,
         minloglevel=2,
         num_threads=1,
+        **options,
     )
     path.write_bytes(model.getvalue())
     processor = sentencepiece.SentencePieceProcessor(str(path))
@@ -38,7 +46,7 @@ def _subwords(path, lines, kind):
 
 
 def _marian(folder, english, german):
-    pieces = _subwords(folder / "source.spm", english, "unigram") + _subwords(
+    pieces = train_subwords(folder / "source.spm", english, "unigram") + train_subwords(
         folder / "target.spm", german, "unigram"
     )
     symbols = ["</s>", "<unk>", *sorted({piece for piece, _ in pieces}), "<pad>"]
@@ -60,7 +68,7 @@ def _marian(folder, english, german):
 
 
 def _nllb(folder, english, german):
-    _subwords(folder / "sentencepiece.bpe.model", english + german, "bpe")
+    train_subwords(folder / "sentencepiece.bpe.model", english + german, "bpe")
     tokenizer = transformers.NllbTokenizer.from_pretrained(folder, src_lang="eng_Latn", tgt_lang="deu_Latn")
     tokenizer.add_special_tokens({"extra_special_tokens": ["deu_Latn", "eng_Latn", "fra_Latn"]})
     tokenizer.src_lang = "eng_Latn"
@@ -71,7 +79,7 @@ def _nllb(folder, english, german):
 
 
 def _m2m(folder, english, german):
-    pieces = _subwords(folder / "sentencepiece.bpe.model", english + german, "bpe")
+    pieces = train_subwords(folder / "sentencepiece.bpe.model", english + german, "bpe")
     symbols = ["<s>", "<pad>", "</s>", "<unk>", *sorted(piece for piece, _ in pieces)]
     (folder / "vocab.json").write_text(json.dumps({symbol: i for i, symbol in enumerate(symbols)}))
     files = (str(folder / x) for x in ("vocab.json", "sentencepiece.bpe.model"))
@@ -81,7 +89,7 @@ def _m2m(folder, english, german):
 
 
 def _mbart(folder, english, german, kind="MBartTokenizer"):
-    _subwords(folder / "sentencepiece.bpe.model", english + german, "unigram")
+    train_subwords(folder / "sentencepiece.bpe.model", english + german, "unigram")
     tokenizer = getattr(transformers, kind).from_pretrained(folder, src_lang="en_XX", tgt_lang="de_DE")
     # mBART-25 starts its output with the language, and mBART-50 with </s> and then the language.
     start = tokenizer.convert_tokens_to_ids("de_DE" if kind == "MBartTokenizer" else "</s>")
@@ -92,7 +100,7 @@ def _mbart(folder, english, german, kind="MBartTokenizer"):
 
 
 def _t5(folder, english, german, **options):
-    pieces = _subwords(folder / "spiece.model", english + german + [PREFIX] * 50, "unigram")
+    pieces = train_subwords(folder / "spiece.model", english + german + [PREFIX] * 50, "unigram")
     (folder / "spiece.model").unlink()
     tokenizer = transformers.T5Tokenizer([("<pad>", 0), ("</s>", 0), ("<unk>", 0), *pieces], extra_ids=4)
     config = transformers.T5Config(
@@ -162,3 +170,7 @@ def library_translations(folder, lines, beam):
     batch = tokenizer([PREFIX * (family == "t5") + line for line in lines], padding=True, return_tensors="pt")
     ids = model.generate(**batch, num_beams=beam, max_new_tokens=201, **language)
     return tokenizer.batch_decode(ids, skip_special_tokens=True)
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))

@@ -2,11 +2,13 @@
 
 import argparse
 import json
-from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a folder made by export")
+    parser.add_argument("model", metavar="MODEL", help="a model folder, or a Hugging Face model")
+    parser.add_argument("-s", "--source-lang", metavar="CODE", help="if a Hugging Face model does not say")
+    parser.add_argument("-t", "--target-lang", metavar="CODE", help="likewise")
+    parser.add_argument("--revision", metavar="REV", help="a branch, tag or commit on the Hub")
     parser.add_argument("--json", action="store_true", help="for programs")
 
 
@@ -14,7 +16,9 @@ def run(args: argparse.Namespace) -> None:
     from fairseq_control.controls.request import RequestParser
     from fairseq_control.store.model_folder import StoredModel
 
-    stored = StoredModel.open(args.model)
+    stored = StoredModel.open(
+        args.model, source_lang=args.source_lang, target_lang=args.target_lang, revision=args.revision
+    )
     config, dials = stored.config, stored.dials
     attributes = RequestParser(dials).describe()
     facts = {"source_lang": config.source_lang, "target_lang": config.target_lang, "kind": config.kind}
@@ -25,7 +29,8 @@ def run(args: argparse.Namespace) -> None:
     method = f"control method {dials.method}" if attributes else "no dials"
     print(f"{config.source_lang} to {config.target_lang}: {config.kind}, {method}")
     if config.base:
-        print(f"  retrofitted to {config.base.name}", *filter(None, [config.base.revision]))
+        relation = "retrofitted to" if stored.has_weights else "used as it is:"
+        print(f"  {relation} {config.base.name}", *filter(None, [config.base.revision]))
     for attribute, (name, found) in zip(dials.attributes, attributes.items(), strict=True):
         levels = ", ".join(
             f"{level} ({count:,} sentences)" for level, count in found.pop("levels", {}).items()

@@ -72,6 +72,14 @@ class Files:
         return self.json("config.json")
 
     @property
+    def ties_output(self) -> bool:
+        """Whether the output layer is the decoder's embedding, whatever else the weight files hold.
+
+        transformers 5 saves every T5 as tied, and marks those that are not by `scale_decoder_outputs`.
+        """
+        return all(self.config.get(key, True) for key in ("tie_word_embeddings", "scale_decoder_outputs"))
+
+    @property
     def small_files(self) -> list[Path]:
         """The configuration and the tokenizer."""
         return sorted(file for pattern in SMALL_FILES for file in self.folder.glob(pattern))

@@ -7,15 +7,16 @@ from typing import Any
 from data_prep.common.errors import InputError
 from data_prep.languages import language
 
-# Marian's >>por<<, M2M-100's __es__, NLLB's spa_Latn and mBART's es_XX. The group that matches is the code.
-TAG = re.compile(r">>(.+)<<|__([a-z]{2,3})__|([a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2})")
+# Marian's >>por<<, M2M-100's __es__, NLLB's spa_Latn and mBART's es_XX
+TAG = re.compile(r">>.+<<|__[a-z]{2,3}__|[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}")
+OPUS_CODES = {"pob": "pt_BR"}  # codes of OPUS-MT's own, in their usual form
 T5_TASK = re.compile(r"translation_(\w+)_to_(\w+)")
 
 
 def tag_for(code: str, tags: Iterable[str]) -> str | None:
     """The tag that is named by `code`, or else the one for its language and script."""
     named = {tag_code(tag).lower(): tag for tag in tags}
-    record = language(code)
+    record = language(code := tag_code(code))
     own = [name for name in named if language(name).code == record.code]
     script = (record.nllb_code or "").lower().partition("_")[2]
     choices = [
@@ -28,7 +29,8 @@ def tag_for(code: str, tags: Iterable[str]) -> str | None:
 
 
 def tag_code(tag: str) -> str:
-    return tag.strip("<>_")
+    """The language code in a tag."""
+    return OPUS_CODES.get(code := tag.strip("<>_"), code)
 
 
 def declared_languages(value: object) -> list[str]:

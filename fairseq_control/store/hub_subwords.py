@@ -51,12 +51,13 @@ def read_sides(files: Files, settings: dict[str, Any]) -> list[Side]:
         if (folder / JSON_FILE).exists():
             return [_converted(files.json(JSON_FILE), files.config["vocab_size"])]
         if family == "mbart" and (folder / BPE_FILE).exists():
-            model = (folder / BPE_FILE).read_bytes()
+            subwords = Subwords.load(folder / BPE_FILE)
             languages = MBART_50_TAGS if is_mbart_50(files.config, settings) else MBART_TAGS
-            return [Side(model, [], _numbered([*Subwords(model).symbols, *languages.split()]))]
+            return [Side(subwords.model, [], _numbered([*subwords.symbols, *languages.split()]))]
         if family == "t5" and (folder / T5_FILE).exists():
-            model = (folder / T5_FILE).read_bytes()
-            return [Side(model, [], _numbered(["<pad>", "</s>", "<unk>", *Subwords(model).symbols[4:]]))]
+            subwords = Subwords.load(folder / T5_FILE)
+            tokens = ["<pad>", "</s>", "<unk>", *subwords.symbols[len(SPECIALS) :]]
+            return [Side(subwords.model, [], _numbered(tokens))]
     raise InputError(f"{files.name} has no tokenizer files")
 
 
@@ -70,7 +71,7 @@ def _numbered(tokens: list[str]) -> dict[str, int]:
 
 def _listed(files: Files, model: str, ids: dict[str, int]) -> Side:
     dictionary = [token for token in sorted(ids, key=ids.__getitem__) if token not in SPECIALS]
-    return Side((files.folder / model).read_bytes(), dictionary, ids)
+    return Side(Subwords.load(files.folder / model).model, dictionary, ids)
 
 
 def _converted(tokenizer: dict[str, Any], vocab_size: int) -> Side:

@@ -89,9 +89,8 @@ class Tokenizer:
             return models | {"dictionaries": _as_array([side.dictionary for side in self._sides])}
 
         entry = self._cached("subwords", None, build)
-        with self.files.reading():
-            dictionaries = json.loads(entry["dictionaries"].tobytes())
-            sides = [Subwords(entry[f"model{i}"].tobytes(), x) for i, x in enumerate(dictionaries)]
+        dictionaries = json.loads(entry["dictionaries"].tobytes())
+        sides = [Subwords(entry[f"model{i}"].tobytes(), x) for i, x in enumerate(dictionaries)]
         return Vocabulary(sides[0], sides[-1])
 
     @cached_property

@@ -19,7 +19,7 @@ from data_prep.common.subwords import Vocabulary
 from data_prep.languages import language
 from fairseq_control.controls.dials import NO_DIALS, Dials
 from fairseq_control.store.hub import Files
-from fairseq_control.store.hub_languages import wrong_direction
+from fairseq_control.store.hub_languages import tag_code, wrong_direction
 from fairseq_control.store.hub_tokenizer import Tokenizer
 from fairseq_control.store.pin import Pin
 
@@ -83,7 +83,7 @@ class StoredModel:
         tokenizer = Tokenizer(files)
         asked = tokenizer.languages(source_lang, target_lang)
         architecture = {"frame": tokenizer.frame(*asked)._asdict()}
-        source, target = (language(code).code for code in asked)
+        source, target = (language(tag_code(code)).code for code in asked)
         pin = Pin(files.name, files.revision, {})
         config = ModelConfig(source, target, architecture, asdict(NO_DIALS), HUGGING_FACE, pin)
         return cls(files.folder, config, NO_DIALS, tokenizer.vocabulary())

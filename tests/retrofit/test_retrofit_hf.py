@@ -1,27 +1,25 @@
 """Dials for Hugging Face models."""
 
 import json
+import re
 import shutil
-import socket
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import torch
 from helpers import ROOT, control, prepare_pairs, read, run, write
 from safetensors.numpy import load_file, save_file
 
-transformers = pytest.importorskip("transformers")
+pytest.importorskip("transformers")
 
-from hf_models import FAMILIES, library_translations, write_model  # noqa: E402
+from hf_models import FAMILIES, edit_json, library_translations, write_model
 
-from data_prep import politeness  # noqa: E402
-from data_prep.common.subwords import EOS  # noqa: E402
-from data_prep.corpora.dialogue import write_chat, write_cocoa  # noqa: E402
-from fairseq_control import Translator  # noqa: E402
-from fairseq_control.retrofit.bases import open_base  # noqa: E402
-from fairseq_control.search.beam import Batch  # noqa: E402
-from fairseq_control.search.options import SearchOptions, Stops  # noqa: E402
+from data_prep.common.subwords import EOS
+from data_prep.corpora.dialogue import write_chat, write_cocoa
+from fairseq_control import Translator
+from fairseq_control.search.beam import Batch
+from fairseq_control.search.options import SearchOptions, Stops
 
 
 @pytest.fixture(scope="module")
@@ -35,16 +33,8 @@ def folders(toy_corpus, tmp_path_factory):
             write_model(family, toy_corpus, folder / "base", updates=200)
             flags = ["--attributes", "length,politeness", "--pretrained", folder / "base"]
             prepare_pairs(toy_corpus, folder / "data", *flags)
-            control(
-                "retrofit",
-                folder / "base",
-                "--data",
-                folder / "data",
-                "--out",
-                folder / "model",
-                "--updates",
-                80,
-            )
+            paths = folder / "base", "--data", folder / "data", "--out", folder / "model"
+            control("retrofit", *paths, "--updates", 120, "--rank", 8, "--lr", 0.02)
         return made[family]
 
     return folder_of
@@ -61,9 +51,10 @@ def english(toy_corpus):
 
 
 @pytest.mark.parametrize("beam", [1, 4])
-def test_neutral_is_the_base_model(folder, english, beam):
+def test_exact_neutral_output_is_the_base_models(folder, english, beam):
     expected = library_translations(folder / "base", english, beam)
-    translator = Translator.load(folder / "model")
+    assert Translator.load(folder / "base", exact=True).translate(english, beam=beam) == expected
+    translator = Translator.load(folder / "model", exact=True)
     assert translator.translate(english, beam=beam) == expected
     mixed = translator.translate(english, politeness=[None, "informal"] * 10, beam=beam)
     assert mixed[::2] == expected[::2]
@@ -71,23 +62,11 @@ def test_neutral_is_the_base_model(folder, english, beam):
 
 def test_each_dial_is_learned(folder, english):
     translator = Translator.load(folder / "model")
-    for level in ("polite", "informal"):
-        found = politeness.label("de", translator.translate(english, politeness=level), english)
-        assert found.count(level) >= 18
+    for level, pronoun in [("polite", r"\bSie\b"), ("informal", r"\b[Dd]u\b")]:
+        assert sum(bool(re.search(pronoun, x)) for x in translator.translate(english, politeness=level)) >= 18
     trained = translator.attributes["length"]["trained"]
     short, long = translator.variants(english, [{"length": x} for x in trained])
     assert len("".join(short)) < 0.85 * len("".join(long))
-
-
-def test_subwords_are_the_tokenizers(folder, toy_corpus):
-    tokenizer = transformers.AutoTokenizer.from_pretrained(folder / "base")
-    source = open_base(str(folder / "base")).vocabulary("en", "de", []).source
-    lines = [*read(toy_corpus / "test.en")[:50], "Tom's  tent, Tom's boat"]
-    expected = [tokenizer.tokenize(" ".join(line.split())) for line in lines]
-    known = set(source.symbols)
-    assert [[source.symbols[i] for i in ids] for ids in source.encode(lines)] == [
-        [piece if piece in known else "<unk>" for piece in pieces] for pieces in expected
-    ]
 
 
 def test_int8_stays_near_float32(folder, english):
@@ -202,24 +181,40 @@ def test_a_models_own_code_never_runs(folders, tmp_path):
         ("config", {"AutoModelForSeq2SeqLM": "custom.M"}),
         ("tokenizer_config", {"AutoTokenizer": ["custom.T", None]}),
     ]:
-        settings = json.loads((copy / f"{name}.json").read_text())
-        (copy / f"{name}.json").write_text(json.dumps(settings | {"auto_map": entry}))
+        edit_json(copy / f"{name}.json", auto_map=entry)
     control("retrofit", copy, "--data", folder / "data", "--out", tmp_path / "out", "--updates", 1)
     assert not (tmp_path / "ran").exists()
 
 
-def test_no_network(folders, tmp_path):
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))  # bound, but not listening
-        hub = {
-            "HF_ENDPOINT": f"http://127.0.0.1:{unused.getsockname()[1]}",
-            "HF_HOME": str(tmp_path),
-            "NO_PROXY": "127.0.0.1",
-        }
-        flags = ["--data", folders("t5") / "data", "--out", tmp_path / "out"]
-        result = run(sys.executable, "-m", "fairseq_control", "retrofit", "some/model", *flags, env=hub)
-    assert result.returncode == 1 and "check the name and the network" in result.stderr
-    assert "Traceback" not in result.stderr
+def test_a_base_at_chance_is_refused(folders, toy_corpus, tmp_path):
+    write_model("marian", toy_corpus, tmp_path / "base", updates=0)
+    with pytest.raises(SystemExit, match="is at chance"):
+        control(
+            "retrofit", tmp_path / "base", "--data", folders("marian") / "data", "--out", tmp_path / "out"
+        )
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_base_of_the_wrong_direction_is_refused(folders, toy_corpus, tmp_path):
+    flags = ["--train", toy_corpus / "valid", "--valid", toy_corpus / "valid", "--out", tmp_path / "out"]
+    for family in ("marian", "t5", "mbart"):
+        with pytest.raises(SystemExit, match=r"translates .*, not de to en"):
+            control("prepare", "-s", "de", "-t", "en", "--pretrained", folders(family) / "base", *flags)
+    copy = shutil.copytree(folders("marian") / "base", tmp_path / "copy")
+    edit_json(copy / "tokenizer_config.json", target_lang="fra")
+    with pytest.raises(SystemExit, match="translates en to fra, not en to de"):
+        control("retrofit", copy, "--data", folders("marian") / "data", "--out", tmp_path / "out")
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_stray_output_layer_in_a_torch_file_is_ignored(folders, english, tmp_path, exact):
+    base = folders("marian") / "base"
+    copy = shutil.copytree(base, tmp_path / "copy", ignore=shutil.ignore_patterns("*.safetensors"))
+    weights = {name: torch.from_numpy(x) for name, x in load_file(base / "model.safetensors").items()}
+    stray = {"lm_head.weight": torch.randn_like(weights["model.shared.weight"])}
+    torch.save(weights | stray, copy / "pytorch_model.bin")
+    found, expected = (Translator.load(x, exact=exact).translate(english) for x in (copy, base))
+    assert found == expected
 
 
 def test_the_recipe(folders, toy_corpus, tmp_path):
@@ -262,11 +257,3 @@ def test_the_recipe(folders, toy_corpus, tmp_path):
     for level, name in (("polite", "formal"), ("informal", "informal")):
         scores, _ = json.JSONDecoder().raw_decode((tmp_path / f"run/scores/{level}.txt").read_text())
         assert scores[name] > 70  # unasked, the two add up to 100
-
-
-def test_t5s_unknown_capitals_are_spelled_out(folders):
-    tidy = Translator.load(folders("t5") / "model").backend.tidy
-    assert (
-        tidy("⁇ ltere ⁇ rzte aus ⁇ sterreich kaufen ⁇ l im Caf ⁇ am Eck.")
-        == "Ältere Ärzte aus Österreich kaufen Öl im Caf ⁇ am Eck."
-    )

@@ -1,8 +1,8 @@
 """A Hugging Face model with dials. It reads and writes our subword numbers."""
 
 import re
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import numpy as np
@@ -29,8 +29,7 @@ MAX_POSITIONS = 512  # T5's are relative, and it was trained on this many
 def load_base(files: Files) -> Any:
     """The pretrained model in float32, frozen."""
     is_safetensors = files.weight_files[0].suffix == ".safetensors"
-    transformers.logging.disable_progress_bar()
-    with files.reading():
+    with files.reading(), _quiet():
         model, found = transformers.AutoModelForSeq2SeqLM.from_pretrained(
             files.folder,
             dtype=torch.float32,
@@ -41,10 +40,21 @@ def load_base(files: Files) -> Any:
         )
     if missing := sorted(found["missing_keys"]):  # transformers would fill them at random
         raise InputError(f"the weights of {files.name} lack {missing[0]}")
-    # Some Marian uploads hold an output layer that was never trained, and transformers 5 would use it.
-    if files.config["model_type"] != "t5" and files.config.get("tie_word_embeddings", True):
+    if files.ties_output:  # transformers 5 would use a stray lm_head.weight instead
         model.get_output_embeddings().weight = model.get_decoder().embed_tokens.weight
     return model.eval().requires_grad_(False)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Hides the library's report on loading. It warns of the matters that `load_base` settles."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)
 
 
 def updated_layers(base: Any) -> list[nn.Linear]:
