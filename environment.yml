@@ -14,7 +14,6 @@ dependencies:
   - nltk>=3.9
   - numba>=0.60
   - numpy>=2.1
-  - onnxruntime>=1.20=*cpu
   - sacrebleu>=2.4
   - sacremoses
   - safetensors>=0.4

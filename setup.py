@@ -10,7 +10,6 @@ TRANSLATING = [
     "huggingface-hub>=1.10",
     "numba>=0.60",
     "numpy>=2.1",
-    "onnxruntime>=1.20",
     "protobuf",
     "safetensors>=0.4",
     "sentencepiece>=0.2",

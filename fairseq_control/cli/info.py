@@ -6,8 +6,8 @@ import json
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a model folder, or a Hugging Face model")
-    parser.add_argument("-s", "--source-lang", metavar="CODE", help="if a Hugging Face model does not say")
-    parser.add_argument("-t", "--target-lang", metavar="CODE", help="likewise")
+    parser.add_argument("-s", "--source-lang", metavar="LANG", help="for a model that does not declare it")
+    parser.add_argument("-t", "--target-lang", metavar="LANG", help="likewise")
     parser.add_argument("--revision", metavar="REV", help="a branch, tag or commit on the Hub")
     parser.add_argument("--json", action="store_true", help="for programs")
 

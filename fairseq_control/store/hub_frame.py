@@ -62,7 +62,7 @@ class Framer(ABC):
             if given or len(own) == 1:
                 found.append(given or own[0])
             else:
-                missing.append(f"{flag} {'|'.join(own) or 'CODE'}")
+                missing.append(f"{flag} {'|'.join(own) or 'LANG'}")
         if missing:
             raise InputError(f"{self.name} needs to be told its languages: give {' and '.join(missing)}")
         return found[0], found[1]

@@ -125,7 +125,7 @@ def test_our_own_folder_takes_only_its_languages():
 
 def test_a_marian_model_for_a_group_of_languages(tmp_path):
     folder = write_marian(tmp_path / "model", "en", "ROMANCE", [">>fra<<", ">>por<<", ">>pob<<"])
-    with pytest.raises(InputError, match="give -t CODE"):
+    with pytest.raises(InputError, match="give -t LANG"):
         StoredModel.open(folder)
     with pytest.raises(InputError, match="no language de; it has fra por pt_BR"):
         StoredModel.open(folder, target_lang="de")

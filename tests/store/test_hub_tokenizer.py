@@ -85,7 +85,7 @@ def test_the_order_of_language_tags_is_that_of_transformers():
 def test_a_multilingual_model_is_told_its_languages(bases, tmp_path, family, tag):
     folder = shutil.copytree(bases / family, tmp_path / family)
     edit_json(folder / "tokenizer_config.json", tgt_lang=None)
-    with pytest.raises(InputError, match="give -s CODE and -t CODE"):
+    with pytest.raises(InputError, match="give -s LANG and -t LANG"):
         StoredModel.open(folder)
     with pytest.raises(InputError, match=r"has no language xx; it has .*fr"):
         StoredModel.open(folder, source_lang="en", target_lang="xx")

@@ -1,8 +1,11 @@
-"""Hugging Face translation models, on that library's own modules and search. Needs the extra `hf`."""
+"""Hugging Face models on that library's own layers, for exact output, GPUs and retrofitting."""
 
 from importlib.util import find_spec
 
 from data_prep.common.errors import InputError
 
 if not find_spec("transformers"):
-    raise InputError('Hugging Face models need the extra hf: run pip install ".[hf]" in the checkout')
+    raise InputError(
+        "retrofitting a Hugging Face model, and running one with --exact or on a GPU, need the extra hf: "
+        'pip install ".[hf]"'
+    )

@@ -1,8 +1,8 @@
-"""A Hugging Face model with dials. It reads and writes our subword numbers."""
+"""A Hugging Face model as a torch module that reads and writes our subword indices, with or without dials."""
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from fairseq_control.store.hub_tokenizer import Tokenizer
 
 Sentences = Sequence[Sequence[int]]  # without EOS
 
-# The output of each block. T5's names, then the others'.
+# The last layer of each attention and feed-forward block: T5's two names, then the BART family's.
 UPDATED = re.compile(r".*\.(o|wo|out_proj|fc2)")
 MAX_POSITIONS = 512  # T5's are relative, and it was trained on this many
 
@@ -67,7 +67,7 @@ def decoder_layers(base: Any) -> nn.ModuleList:
 
 
 class HfModel(nn.Module):
-    source_ids: Tensor  # the model's number for each of ours
+    source_ids: Tensor  # the model's token id for each of our indices
     target_ids: Tensor
 
     def __init__(
@@ -87,7 +87,7 @@ class HfModel(nn.Module):
         self.max_target = positions - len(self.start) - 1
         for name, ids in zip(("source_ids", "target_ids"), tokenizer.numbering(vocabulary), strict=True):
             self.register_buffer(name, torch.from_numpy(ids))
-        # Special tokens are no words. As padding, a search leaves them out, and so does decoding.
+        # The model's special tokens map to padding, which the search and decoding both leave out.
         self.our_ids = np.full(base.get_output_embeddings().out_features, PAD)
         self.our_ids[self.target_ids[EOS:]] = np.arange(EOS, len(self.target_ids))
 
@@ -97,22 +97,21 @@ class HfModel(nn.Module):
             layers[len(layers) - architecture["finetune_layers"] :].requires_grad_(True)
 
     def steered(self, controls: np.ndarray) -> AbstractContextManager[None]:
-        return steered(self.dials, controls, self.base.device)
+        return steered(self.dials, controls, self.base.device) if self.dials.attributes else nullcontext()
 
     def encode(self, sources: Sentences, controls: np.ndarray) -> tuple[Tensor, Tensor]:
-        """The encoder's states, and where they are words."""
+        """The encoder's states, and a mask that is false at padding."""
         before, after = map(self.source_ids.new_tensor, self.frame[:2])
         ids, mask = _padded([torch.cat([before, self.source_ids[list(x)], after]) for x in sources])
         with self.steered(controls):
-            return self.base.get_encoder()(ids.where(mask, self.source_ids[PAD]), attention_mask=mask)[
-                0
-            ], mask
+            output = self.base.get_encoder()(ids.where(mask, self.source_ids[PAD]), attention_mask=mask)
+        return output[0], mask
 
     def forward(self, sources: Sentences, targets: Sentences, controls: np.ndarray) -> Tensor:
         return self.log_probs(*self.encode(sources, controls), targets, controls)
 
     def log_probs(self, states: Tensor, mask: Tensor, targets: Sentences, controls: np.ndarray) -> Tensor:
-        """Of each target's subwords and EOS, end to end."""
+        """The log-probabilities of each target's subwords and EOS, concatenated."""
         start = self.target_ids.new_tensor(self.start)
         ids, is_word = _padded([torch.cat([start, self.target_ids[[*x, EOS]]]) for x in targets])
         with self.steered(controls):
