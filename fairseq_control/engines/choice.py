@@ -9,7 +9,7 @@ from data_prep.common.errors import InputError
 from data_prep.common.hardware import cores
 from fairseq_control.engines.cpu.description import Unsupported
 from fairseq_control.engines.cpu.loading import load_cpu_backend
-from fairseq_control.search.beam import Backend
+from fairseq_control.search.backend import Backend
 from fairseq_control.store.model_folder import HUGGING_FACE, StoredModel
 
 GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and either under WSL

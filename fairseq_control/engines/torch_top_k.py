@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor
 
-from fairseq_control.search.beam import TopK
 from fairseq_control.search.options import MAX_BEAM
+from fairseq_control.search.steps import TopK
 
 
 def top_k(logits: Tensor, count: int, asked: Tensor) -> TopK:

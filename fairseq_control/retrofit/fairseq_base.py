@@ -23,7 +23,7 @@ from fairseq_control.models.options import VECTOR_LR_SCALES, architecture_of, re
 from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze, updated_layers
 from fairseq_control.retrofit.base import Base, checked_rank
 from fairseq_control.retrofit.settings import RetrofitSettings
-from fairseq_control.search.beam import padded
+from fairseq_control.search.backend import padded
 from fairseq_control.store.checkpoint import (
     Provenance,
     read_checkpoint,

@@ -1,1 +1,1 @@
-"""From subwords and requests to translations. Only the modules with torch in their name import it."""
+"""The beam search and its batching, on any backend. Subwords go in, and hypotheses come out."""

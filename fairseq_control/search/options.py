@@ -1,4 +1,4 @@
-"""What a search is told."""
+"""The options and limits of a search."""
 
 import math
 from dataclasses import dataclass
@@ -15,12 +15,12 @@ MARGIN_GROWTH = 0.2
 
 @dataclass(frozen=True)
 class SearchOptions:
-    """The defaults are fairseq's."""
+    """How wide a search is, and how it prunes. The defaults are those of fairseq, which does not prune."""
 
     beam: int = 5
     lenpen: float = 1.0
     margin: float = math.inf  # a hypothesis is dropped once its log-probability is this far behind
-    first_margin: float = math.inf  # the margin starts here, and grows with the model's doubt
+    first_margin: float = math.inf  # the margin starts here, and grows as the best log-probability falls
     nbest: int = MAX_BEAM  # how many results are needed; a search may give more
 
     def __post_init__(self) -> None:
@@ -30,7 +30,7 @@ class SearchOptions:
             raise InputError("the length penalty must be from -10 to 10")
 
     def threshold(self, best: np.ndarray) -> np.ndarray:
-        """The lowest log-probability that goes on, beside a sentence's best."""
+        """The lowest log-probability that is not pruned, given a sentence's best."""
         return best - np.minimum(self.first_margin - MARGIN_GROWTH * np.maximum(best, -1e9), self.margin)
 
 

@@ -1,6 +1,6 @@
 """Translating any number of sentences: in batches of one length, on all cores."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -12,33 +12,36 @@ from data_prep.common.errors import InputError
 from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.request import Request
 from fairseq_control.controls.values import resolve
-from fairseq_control.search.beam import Backend, Hypotheses, is_stopped
+from fairseq_control.search.backend import Backend
+from fairseq_control.search.beam import Hypotheses, is_stopped
 from fairseq_control.search.controlled import generate
 from fairseq_control.search.options import USUAL_LENGTH, Bounds, SearchOptions, Stops
 
 
 @dataclass(frozen=True)
 class Searcher:
+    """Searches any number of sentences on one backend."""
+
     backend: Backend
     dials: Dials
 
     def __call__(
         self,
         sources: Sequence[Sequence[int]],
-        settings: Sequence[Sequence[Request]],
+        variants: Sequence[Sequence[Request]],
         options: SearchOptions,
         bounds: Bounds | None = None,
         judge: Sequence[Request] = (),
     ) -> list[Hypotheses]:
-        """Results for each setting, which has a request for each sentence. An empty source gets none.
+        """The hypotheses of each variant, which has a request for each sentence. An empty source gets none.
 
-        An additive model encodes each sentence once, however many settings there are. Each hypothesis says
+        An additive model encodes each sentence once, however many variants there are. Each hypothesis says
         whether it "is_cut". With `judge`, it also gets "judged": its log-probabilities under those requests.
         """
-        results: list[Hypotheses] = [[[] for _ in sources] for _ in settings]
-        # Subtitles and software strings repeat themselves. The first of several equals stands for all.
+        results: list[Hypotheses] = [[[] for _ in sources] for _ in variants]
+        # Subtitles and software strings repeat themselves. Only the first of equal inputs is searched.
         first: dict[Hashable, int] = {}
-        requested = ([tuple(x.items()) for x in own] for own in (*settings, judge) if own)
+        requested = ([tuple(x.items()) for x in own] for own in (*variants, judge) if own)
         keys = zip(map(tuple, sources), *requested, *(bounds[1:] if bounds else ()), strict=True)
         originals = [first.setdefault(key, row) for row, key in enumerate(keys)]
 
@@ -47,7 +50,7 @@ class Searcher:
             stops, own_bounds = self._stops(chosen, options), bounds and bounds.of(rows)
             batch = self.backend.open(chosen)
             search = partial(batch.search, options=options, stops=stops, bounds=own_bounds)
-            for requests, result in zip(settings, results, strict=True):
+            for requests, result in zip(variants, results, strict=True):
                 found = generate(search, chosen, self.dials, [requests[row] for row in rows], _no_oracle)
                 for row, outputs in zip(rows, found, strict=True):
                     result[row] = outputs
@@ -58,13 +61,26 @@ class Searcher:
                     for output, own in zip(chain(*found), chain(*scores), strict=True):
                         output["judged"] = own
 
-        batches = list(self._batches(sources, first.values(), options))
-        if min(len(batches), self.backend.workers) <= 1:
-            list(map(translate, batches))
+        batches = self._batches(sources, first.values(), options)
+        if self.backend.workers == 1 or len(first) == 1:
+            for rows in batches:
+                self._within_memory(translate, rows)
         else:
             with self.backend.in_parallel(), ThreadPoolExecutor(self.backend.workers) as pool:
                 list(pool.map(translate, batches))
         return [[result[row] for row in originals] for result in results]
+
+    def _within_memory(self, translate: Callable[[list[int]], None], rows: list[int]) -> None:
+        """If a device runs out of memory, this batch is split, and later ones are half as large."""
+        try:
+            return translate(rows)
+        except self.backend.memory_errors as error:
+            if len(rows) == 1:
+                raise InputError("the GPU has too little free memory for one sentence; try --cpu") from error
+        # Outside the handler, whose traceback would keep the failed batch in memory.
+        self.backend.batch_size = max(1, self.backend.batch_size // 2)
+        for half in (rows[: len(rows) // 2], rows[len(rows) // 2 :]):
+            self._within_memory(translate, half)
 
     def _stops(self, sources: Sequence[Sequence[int]], options: SearchOptions) -> Stops:
         """fairseq stops at 200 subwords, which would cut the translation of a long sentence."""
@@ -75,15 +91,14 @@ class Searcher:
     def _batches(
         self, sources: Sequence[Sequence[int]], wanted: Iterable[int], options: SearchOptions
     ) -> Iterator[list[int]]:
-        """The longest first, so that the workers end together."""
-        size = self.backend.batch_size // (options.beam if options.margin == np.inf else min(options.beam, 2))
+        """Rows of about one length. The longest come first, so that the workers end together."""
+        width = options.beam if options.margin == np.inf else min(options.beam, 2)  # hypotheses a sentence
         rows = sorted((row for row in wanted if sources[row]), key=lambda row: -len(sources[row]))
-        tokens = min(
-            size * USUAL_LENGTH, 1 + sum(len(sources[row]) + 1 for row in rows) // self.backend.workers
-        )
+        share = 1 + sum(len(sources[row]) + 1 for row in rows) // self.backend.workers
         start = 0
         while start < len(rows):
-            count = max(1, min(size, tokens // (len(sources[rows[start]]) + 1)))
+            size, length = self.backend.batch_size // width, len(sources[rows[start]]) + 1
+            count = max(1, min(size, min(size * USUAL_LENGTH, share) // length))
             yield rows[start : start + count]
             start += count
 

@@ -18,7 +18,7 @@ from hf_models import FAMILIES, edit_json, library_translations, write_model
 from data_prep.common.subwords import EOS
 from data_prep.corpora.dialogue import write_chat, write_cocoa
 from fairseq_control import Translator
-from fairseq_control.search.beam import Batch
+from fairseq_control.search.backend import Batch
 from fairseq_control.search.options import SearchOptions, Stops
 
 

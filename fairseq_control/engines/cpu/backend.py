@@ -12,7 +12,8 @@ from fairseq_control.controls.encoding import slots_of
 from fairseq_control.engines.cpu.output import Output
 from fairseq_control.engines.cpu.steering import Adaptation, Steering
 from fairseq_control.engines.cpu.transformer import Context, Transformer, consecutive
-from fairseq_control.search.beam import Backend, Batch, Decoder, Step, TopK
+from fairseq_control.search.backend import Backend, Batch
+from fairseq_control.search.steps import Decoder, Step, TopK
 
 ENCODER_TOKENS = 256  # at a time, so that their activations stay in the CPU's cache
 STORE_GROWTH = 1.5

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairseq_control.engines.cpu.kernels.layout import LOGIT_BLOCK
 from fairseq_control.engines.cpu.linear import Linear
-from fairseq_control.search.beam import TopK
+from fairseq_control.search.steps import TopK
 
 LOGITS = 1 << 18  # at a time, so that they are still in the CPU's cache when they are read
 

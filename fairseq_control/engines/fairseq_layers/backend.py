@@ -1,4 +1,4 @@
-"""The search on the model's own layers: on GPUs, during training, and for any architecture."""
+"""The search's backend on a fairseq model in torch."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,8 +18,10 @@ from fairseq_control.engines import gpu
 from fairseq_control.engines.fairseq_layers.caches import History, SourceCache
 from fairseq_control.engines.torch_top_k import top_k
 from fairseq_control.models.controlled import ControlledModel, Encoded
-from fairseq_control.search.beam import Backend, Batch, Decoder, Hypotheses, Step, TopK, padded
+from fairseq_control.search.backend import Backend, Batch, padded
+from fairseq_control.search.beam import Hypotheses
 from fairseq_control.search.options import USUAL_LENGTH, Bounds, SearchOptions, Stops
+from fairseq_control.search.steps import Decoder, Step, TopK
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.store.torch_model import torch_model
 
@@ -34,6 +36,7 @@ def _bytes_per_hypothesis(model: ControlledModel) -> int:
 
 class TorchBackend(Backend):
     workers = 1  # torch has threads of its own
+    memory_errors = (torch.OutOfMemoryError,)
 
     def __init__(self, model: ControlledModel) -> None:
         self.model, self.device = model, next(model.parameters()).device
@@ -75,7 +78,7 @@ class TorchBatch(Batch):
 
 
 class PlainBatch(TorchBatch):
-    """For a model without layouts, fairseq's own search. It knows no margin and no bounds."""
+    """Runs fairseq's own search, for a model whose attention takes no layout. It never prunes."""
 
     def search(
         self, controls: np.ndarray, options: SearchOptions, stops: Stops, bounds: Bounds | None = None
@@ -112,7 +115,7 @@ class TorchDecoder(Decoder):
 
     @torch.inference_mode()
     def advance(self, step: Step, count: int, asked: np.ndarray) -> TopK:
-        """Indices go to the device first, and offers come back last. Nothing between waits for it."""
+        """Indices go to the device first and the best words come back last, so nothing else waits."""
 
         def moved(array: np.ndarray) -> Tensor:
             return torch.from_numpy(array).to(self.source.allowed.device)

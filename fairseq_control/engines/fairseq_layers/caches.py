@@ -14,7 +14,7 @@ from fairseq_control.models.encoder_decoder import TransformerDecoder
 class SourceCache(Layout):
     """Cross-attention keys and values, held once for all hypotheses of a sentence.
 
-    They also serve every setting of an additive model. Adding v to all encoder states adds the same to
+    They also serve every request to an additive model. Adding v to all encoder states adds the same to
     all of a query's logits, so the softmax stays as it is, and the heads' output moves by `W_v·v`.
     """
 

@@ -17,8 +17,10 @@ from fairseq_control.engines import gpu
 from fairseq_control.engines.torch_top_k import top_k
 from fairseq_control.engines.transformers_layers.generation import generate
 from fairseq_control.engines.transformers_layers.model import HfModel, decoder_layers, load_base
-from fairseq_control.search.beam import Backend, Batch, Decoder, Hypotheses, Step, TopK
+from fairseq_control.search.backend import Backend, Batch
+from fairseq_control.search.beam import Hypotheses
 from fairseq_control.search.options import USUAL_LENGTH, Bounds, SearchOptions, Stops
+from fairseq_control.search.steps import Decoder, Step, TopK
 from fairseq_control.store.hub import Files
 from fairseq_control.store.hub_tokenizer import Tokenizer
 from fairseq_control.store.model_folder import StoredModel
@@ -29,6 +31,8 @@ SCORED_LOGITS = 2**24  # the most that are computed at a time, which bounds the 
 
 
 class HfBackend(Backend):
+    memory_errors = (torch.OutOfMemoryError,)
+
     def __init__(self, model: HfModel, exact: bool, threads: int) -> None:
         self.model, self.exact = model, exact
         self.max_source, self.max_target = model.max_source, model.max_target

@@ -98,7 +98,7 @@ class Shape(NamedTuple):
 
 SHAPES = {
     "avx512_vnni": Shape(_vnni, 16, 8, 2),
-    "avx2": Shape(_avx2, 8, 4, 1),
+    "avx2": Shape(_avx2, 8, 3, 1),
     "neon_dot": Shape(_neon, 4, 4, 1, -128),
     "portable": Shape(_portable, 4, 2, 1),
 }
