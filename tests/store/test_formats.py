@@ -9,7 +9,7 @@ from helpers import ROOT, control, generate, read
 
 from fairseq_control.store.checkpoint import read_checkpoint
 
-VERSIONS = sorted((ROOT / "tests/formats").iterdir())
+VERSIONS = sorted((ROOT / "tests/formats").glob("[0-9]*"))
 REQUEST = ["--attr-weights", "politeness=informal,length=1.2"]
 
 
