@@ -21,6 +21,7 @@ class Candidate(NamedTuple):
     subwords: int  # how many the model wrote, without EOS
     is_cut: bool = False  # the search stopped it before the model ended it
     log_probs: np.ndarray = np.zeros(1)  # of each subword and EOS
+    problems: tuple[str, ...] = ()  # what the source has that could not be carried into it
 
 
 @dataclass
@@ -52,7 +53,8 @@ class Passage:
         if cut := [x.subwords for x in chosen if x.is_cut]:
             problem = f"the model did not end a sentence, and was stopped after {cut[0]} subwords"
         score = sum([x.score for x in chosen]) / max(1, sum([bool(x.subwords) for x in chosen]))
-        return Result(text, score, (problem,) if problem else (), id=self.segment.id)
+        problems = filter(None, [problem, *(own for x in chosen for own in x.problems)])
+        return Result(text, score, tuple(dict.fromkeys(problems)), id=self.segment.id)
 
     def free_result(self, nbest: int = 1) -> Result:
         """The result without any rephrasing. Its n-best list has the best combinations of candidates."""

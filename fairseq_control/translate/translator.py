@@ -18,6 +18,7 @@ from fairseq_control.search.searcher import Searcher
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.translate.drafts import Drafter
 from fairseq_control.translate.fitting.fitter import Fitter
+from fairseq_control.translate.icu.branches import by_branch
 from fairseq_control.translate.keywords import PerText, Variant, segments_from_keywords
 from fairseq_control.translate.oracle import NO_REFERENCE, with_oracle_values
 from fairseq_control.translate.passage import Passage
@@ -256,8 +257,12 @@ class Translator:
             options: The beam size and the length penalty.
             nbest: The length of each result's n-best list, at most the beam size.
         """
-        passages = self.draft(segments, options, nbest)
-        return self.fit(passages, options) if nbest == 1 else [x.free_result(nbest) for x in passages]
+
+        def translate(segments: Iterable[Segment]) -> list[Result]:
+            passages = self.draft(segments, options, nbest)
+            return self.fit(passages, options) if nbest == 1 else [x.free_result(nbest) for x in passages]
+
+        return translate(segments) if self.exact else by_branch(segments, translate)
 
     def draft(self, segments: Iterable[Segment], options: SearchOptions, nbest: int = 1) -> list[Passage]:
         """The first half of `translate_segments`: translate each segment without regard to its budget."""

@@ -13,7 +13,7 @@ VERBATIM = re.compile(
     r"""\b(?:https?://|www\.)[^\s<>"]*[\w/]  # a link
     | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+  # an address
     | (?<!\w)[@\#][^\W\d]\w*  # a handle or a hashtag
-    | \$?\{\{?[\w.]*\}?\} | (?<!\d)%(?:\d\$|\(\w+\))?[sdif](?!\w)  # a program's placeholder
+    | \$?\{\{?[\w.\#]*\}?\} | (?<!\d)%(?:\d\$|\(\w+\))?[sdif](?!\w)  # a program's placeholder
     """,
     re.VERBOSE | re.ASCII,
 )
