@@ -13,6 +13,7 @@ from torch.utils.checkpoint import checkpoint
 
 from fairseq_control.models.attention import ControlledAttention
 from fairseq_control.models.controlled import ControlledModel, require_task
+from fairseq_control.models.dropout import FastDropout
 from fairseq_control.models.encoder_decoder import TransformerDecoder, TransformerEncoder
 from fairseq_control.models.options import (
     add_control_arguments,
@@ -22,7 +23,6 @@ from fairseq_control.models.options import (
     set_defaults,
 )
 from fairseq_control.models.pretrained import add_pretrained_arguments, adopt_shape, load_and_freeze
-from fairseq_control.training.dropout import FastDropout
 
 # fairseq builds these modules deep inside its layers. We swap in subclasses that add no weights.
 UPGRADES = {MultiheadAttention: ControlledAttention, FairseqDropout: FastDropout}

@@ -8,10 +8,10 @@ import torch.nn.functional as F
 from helpers import build
 
 import fairseq_control.plugin  # noqa: F401
+from fairseq_control.models.dropout import FastDropout
 from fairseq_control.training import hardware, loss
 from fairseq_control.training.datasets.controlled import ControlledDataset
 from fairseq_control.training.datasets.packed import PackedDataset
-from fairseq_control.training.dropout import FastDropout
 
 VARIANTS = [
     [],
