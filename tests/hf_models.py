@@ -169,7 +169,8 @@ def library_translations(folder, lines, beam):
     language = {"forced_bos_token_id": tokenizer.convert_tokens_to_ids(tag)} if tag else {}
     batch = tokenizer([PREFIX * (family == "t5") + line for line in lines], padding=True, return_tensors="pt")
     ids = model.generate(**batch, num_beams=beam, max_new_tokens=201, **language)
-    return tokenizer.batch_decode(ids, skip_special_tokens=True)
+    # M2M-100's tokenizer does not count its language tags as special tokens.
+    return tokenizer.batch_decode(ids[:, 1 + bool(tag) :], skip_special_tokens=True)
 
 
 def edit_json(path, **changes):

@@ -1,16 +1,20 @@
 """What `retrofit` needs of a pretrained model."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-
-from torch import nn
+from typing import TYPE_CHECKING
 
 from data_prep.common.errors import InputError
 from data_prep.common.subwords import Vocabulary
 from fairseq_control.controls.dials import Dials
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.store.model_folder import ModelConfig
+
+if TYPE_CHECKING:
+    from torch import nn
 
 LEAST_RANK, MOST_RANK = 4, 16
 

@@ -1,9 +1,10 @@
-"""Opening a pretrained model of either kind. The library for each is slow to import, and may be absent."""
+"""Opening a pretrained model of either kind. A checkpoint needs fairseq, which may be absent."""
 
 from pathlib import Path
 
 from data_prep.common.errors import InputError
 from fairseq_control.retrofit.base import Base
+from fairseq_control.retrofit.hf_base import HfBase
 
 
 def open_base(name: str) -> Base:
@@ -14,6 +15,4 @@ def open_base(name: str) -> Base:
         return FairseqBase(Path(name))
     if not Path(name).exists() and (name.endswith(".pt") or name.startswith(("/", "."))):
         raise InputError(f"{name} does not exist")
-    from fairseq_control.retrofit.hf_base import HfBase
-
     return HfBase(name)

@@ -3,24 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-
-from torch import nn
+from typing import TYPE_CHECKING
 
 from data_prep.common.errors import InputError
 from data_prep.common.subwords import Subwords, Vocabulary
 from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.encoding import check_finetune_layers
-from fairseq_control.engines.transformers_layers.model import (
-    HfModel,
-    decoder_layers,
-    load_base,
-    updated_layers,
-)
 from fairseq_control.retrofit.base import Base, checked_rank
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.store.hub import Files
 from fairseq_control.store.hub_tokenizer import Tokenizer
 from fairseq_control.store.model_folder import HUGGING_FACE, ModelConfig
+
+if TYPE_CHECKING:
+    from torch import nn
 
 
 class HfBase(Base):
@@ -40,7 +36,15 @@ class HfBase(Base):
 
     def with_dials(
         self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
-    ) -> tuple[ModelConfig, nn.Module]:
+    ) -> tuple[ModelConfig, "nn.Module"]:
+        # Imported here, so that `prepare --pretrained` needs neither torch nor transformers.
+        from fairseq_control.engines.transformers_layers.model import (
+            HfModel,
+            decoder_layers,
+            load_base,
+            updated_layers,
+        )
+
         frame = self.tokenizer.frame(*langs, settings.source_tag, settings.target_tag)
         base = load_base(self.files)
         check_finetune_layers(settings.finetune_layers, len(decoder_layers(base)))
