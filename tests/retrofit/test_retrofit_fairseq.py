@@ -8,9 +8,9 @@ import pytest
 import sentencepiece
 import torch
 from helpers import TINY, control, fairseq, hypotheses, prepare_pairs, read, write
+from retrofit.registers import pronoun_counts
 from safetensors.numpy import load_file
 
-from data_prep import politeness
 from data_prep.common.manifest import Manifest
 from fairseq_control import Translator
 from fairseq_control.controls.dials import Dials
@@ -63,9 +63,7 @@ def test_both_backends_apply_the_updates(folder):
 def test_the_dials_are_learned_and_can_be_baked(folder, toy_corpus, tmp_path):
     english = [line for line in read(toy_corpus / "test.en") if line.startswith("You")]
     translator = Translator.load(folder / "model")
-    for level in ("polite", "informal"):
-        found = politeness.label("de", translator.translate(english, politeness=level), english)
-        assert found.count(level) > 0.9 * len(english)
+    assert min(pronoun_counts(translator, english)) > 0.9 * len(english)
     short, long = translator.variants(english, ["characters=1", "characters=1.7"])
     assert len("".join(short)) < 0.85 * len("".join(long))
 

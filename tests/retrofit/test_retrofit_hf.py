@@ -1,7 +1,6 @@
 """Dials for Hugging Face models."""
 
 import json
-import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,12 +13,15 @@ from safetensors.numpy import load_file, save_file
 pytest.importorskip("transformers")
 
 from hf_models import FAMILIES, edit_json, library_translations, write_model
+from retrofit.registers import pronoun_counts
 
 from data_prep.common.subwords import EOS
 from data_prep.corpora.dialogue import write_chat, write_cocoa
 from fairseq_control import Translator
+from fairseq_control.engines.transformers_layers.backend import HfBackend
 from fairseq_control.search.backend import Batch
 from fairseq_control.search.options import SearchOptions, Stops
+from fairseq_control.store.model_folder import StoredModel
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +64,7 @@ def test_exact_neutral_output_is_the_base_models(folder, english, beam):
 
 def test_each_dial_is_learned(folder, english):
     translator = Translator.load(folder / "model")
-    for level, pronoun in [("polite", r"\bSie\b"), ("informal", r"\b[Dd]u\b")]:
-        assert sum(bool(re.search(pronoun, x)) for x in translator.translate(english, politeness=level)) >= 18
+    assert min(pronoun_counts(translator, english)) >= 18
     trained = translator.attributes["length"]["trained"]
     short, long = translator.variants(english, [{"length": x} for x in trained])
     assert len("".join(short)) < 0.85 * len("".join(long))
@@ -92,6 +93,15 @@ def test_stepwise_scores_are_those_of_one_pass(folder, english):
     for outputs, own in zip(found, scores, strict=True):
         for output, expected in zip(outputs, own, strict=True):
             np.testing.assert_allclose(output["positional_scores"], expected, atol=1e-3)
+
+
+def test_the_shared_search_on_the_librarys_layers_finds_the_same(folder, english):
+    """A GPU takes this path, for a model without dials too."""
+    stored = StoredModel.open(folder / "base")
+    sources, controls = stored.vocabulary.source.encode(english[:5]), np.empty((5, 0, 2))
+    batches = [HfBackend.load(stored, "cpu", exact, 1).open(sources) for exact in (True, False)]
+    own, shared = (x.search(controls, SearchOptions(1), Stops.at(np.full(5, 60))) for x in batches)
+    assert [x["tokens"].tolist() for (x,) in shared] == [x["tokens"].tolist() for (x,) in own]
 
 
 def test_budgets_nbest_threads_and_the_report(folders, english, toy_corpus, tmp_path):
