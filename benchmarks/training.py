@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.process import PLUGIN, measure
 from data_prep.common.manifest import REWRITES, Manifest
-from fairseq_control.controls.encoding import BUILT_IN_METHODS
+from fairseq_control.engines.cpu.loading import METHODS
 
 WARM_UP = 3
 SHAPE = """--encoder-layers 3 --decoder-layers 3 --encoder-embed-dim 256 --encoder-ffn-embed-dim 1024
@@ -35,7 +35,7 @@ def systems(has_styles: bool, work: Path) -> dict[str, list]:
     """The flags of each system. The inference criteria resume the checkpoint that the plain loss left."""
     found = {
         "stock": ["--arch", "transformer", *SHAPE.split(), "--criterion", "label_smoothed_cross_entropy"],
-        **{x: [*TRANSFORMER, "--control-method", x] for x in BUILT_IN_METHODS},
+        **{x: [*TRANSFORMER, "--control-method", x] for x in METHODS},
         "add, muon": [*TRANSFORMER, "--optimizer", "muon"],
         "lstm": [*OURS, "--arch", "tag_lstm", "--encoder-embed-dim", 256],
     }

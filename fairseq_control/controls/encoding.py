@@ -10,9 +10,6 @@ from fairseq_control.controls.dials import Dials, bucket_edges, bucket_of
 
 MONOTONICITY_SHIFT = 0.1  # in the paper's form, keeps δ = 0 apart from neutral
 
-# The methods that the CPU engine computes without torch. A new method needs no entry: it runs on torch.
-BUILT_IN_METHODS = ("add", "prefix", "tag", "tag_mask", "tag_inv", "tag_src", "tag_src_block", "tag_src_tgt")
-
 
 class Slots(NamedTuple):
     """How many extra positions a method fills in each sentence."""
@@ -20,11 +17,6 @@ class Slots(NamedTuple):
     source: int = 0  # before the source's words
     memory: int = 0  # before the encoder's states, where only the decoder's attention sees them
     target: int = 0  # after the decoder's start symbol
-
-
-def is_built_in(dials: Dials) -> bool:
-    """Whether the functions of this module describe all that the model's control method does."""
-    return not dials.attributes or dials.method in BUILT_IN_METHODS
 
 
 def slots_of(dials: Dials) -> Slots:

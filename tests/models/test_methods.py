@@ -9,7 +9,8 @@ from helpers import ROOT, build, control, generate, read, register_share, train
 
 import fairseq_control.plugin  # noqa: F401
 from fairseq_control import InputError, Translator
-from fairseq_control.controls.encoding import BUILT_IN_METHODS, slots_of
+from fairseq_control.controls.encoding import slots_of
+from fairseq_control.engines.cpu.loading import METHODS
 from fairseq_control.models import methods
 
 TAGS = "from fairseq_control.models.methods.tags import Tags\nclass Mine(Tags):\n    name = {!r}\n"
@@ -62,7 +63,7 @@ def test_a_misleading_name_is_refused(add_file, toy_data, name, message):
         build(toy_data, "--control-method", name)
 
 
-@pytest.mark.parametrize("name", BUILT_IN_METHODS)
+@pytest.mark.parametrize("name", METHODS)
 def test_the_cpu_engine_is_told_the_slots_that_a_built_in_method_trains_with(toy_data, name):
     model = build(toy_data, "--control-method", name)[1]
     assert model.slots == slots_of(model.dials)

@@ -8,11 +8,12 @@ from unittest import mock
 import numpy as np
 import pytest
 import sacrebleu
-from fairseq_control.engines.cpu.weights import Weights
 from helpers import PLUGIN, control, fairseq, generate, hypotheses, read, register_share, train, write
 
 from data_prep import politeness
 from fairseq_control import InputError, Translator
+from fairseq_control.controls.encoding import weight_table
+from fairseq_control.engines.cpu import steering
 from fairseq_control.engines.fairseq_layers.backend import SequenceGenerator, TorchBatch
 
 MIXED = ["politeness=polite", "", "length=0.8,politeness=informal", "monotonicity=0.3", "length=neutral:1.3"]
@@ -61,7 +62,7 @@ def test_all_three_dials_are_learned(toy_model, sources, exact):
 
 
 def test_the_dials_are_dead_once_the_vectors_are_disconnected(translator, sources):
-    with mock.patch.object(Weights, "value_offsets", lambda self, controls: {}):
+    with mock.patch.object(steering, "weight_table", lambda *args: 0 * weight_table(*args)):
         measured = obedience(translator, sources)
     assert measured["politeness"] <= 0
     assert measured["length"] == measured["monotonicity"] == 0
