@@ -79,7 +79,7 @@ class CpuBatch(Batch):
 
     def decoder(self, controls: np.ndarray) -> Decoder:
         backend, steering = self.backend, self.backend.steering
-        adaptation = Adaptation(steering, controls)
+        adaptation = Adaptation(backend.model.linears, steering, controls)
         is_other = not np.array_equal(controls, self._controls, equal_nan=True)
         if self._memory is None or (is_other and (steering.changes_encoder or backend.slots.memory)):
             self._memory = None  # so that two are never held

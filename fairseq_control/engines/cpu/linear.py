@@ -73,17 +73,21 @@ class Linear:
     def __init__(self, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
         self.matrix, self.terms = arrays[f"{prefix}matrix"], arrays[f"{prefix}terms"]
         self.outputs, self.inputs = arrays[f"{prefix}shape"].tolist()
-        self.run = load_kernels()
+        self.is_quantised, self.run = self.matrix.dtype == np.int8, load_kernels()
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        out = self.multiply(self.prepare(x), 0, self.outputs)
+        return self.apply(self.prepare(x))
+
+    def apply(self, inputs: Inputs) -> np.ndarray:
+        out = self.multiply(inputs, 0, self.outputs)
         return out if out.shape[1] == self.outputs else out[:, : self.outputs].copy()
 
     def prepare(self, x: np.ndarray) -> Inputs:
+        """The result serves any layer of this type and width."""
         if x.shape[1] != self.inputs:
             raise ValueError(f"a layer with {self.inputs} inputs is given {x.shape[1]}")
         scales = np.empty((len(x), 2), np.float32)
-        if self.matrix.dtype == np.float32:
+        if not self.is_quantised:
             scales[:] = 1, 0
             return Inputs(_padded(x, 1, INPUT_MULTIPLE), scales)
         values = np.empty((len(x), 4 * self.matrix.shape[1]), np.uint8)  # its padding meets zero weights

@@ -18,7 +18,7 @@ from fairseq_control.controls.encoding import (
 from fairseq_control.controls.low_rank_scales import FORM, update_scales
 from fairseq_control.engines.cpu.conversion import Conversion
 from fairseq_control.engines.cpu.description import Tensors
-from fairseq_control.engines.cpu.linear import Linear, packed_floats
+from fairseq_control.engines.cpu.linear import Linear, packed_bytes, packed_floats
 
 
 class Update(NamedTuple):
@@ -40,7 +40,9 @@ class Update(NamedTuple):
         ]:
             raise ValueError(f"{name} has the wrong shape")
         gate_scale, shift_scale = update_scales(weight_norm, layer.inputs, layer.outputs, rank)
-        first, second = (Linear(packed_floats(x, np.zeros(len(x), np.float32))) for x in (down, up))
+        # `down` takes the layer's own inputs, as they are prepared for it.
+        first = Linear((packed_bytes if layer.is_quantised else packed_floats)(down, np.zeros(rank, np.float32)))
+        second = Linear(packed_floats(up, np.zeros(len(up), np.float32)))
         return cls(first, gate_scale * gate, shift_scale * shift, second)
 
 
@@ -65,9 +67,10 @@ class Steering:
 
 
 class Adaptation:
-    """What the requests of one batch add to the outputs of linear layers."""
+    """The linear layers under the requests of one batch."""
 
-    def __init__(self, steering: Steering, controls: np.ndarray) -> None:
+    def __init__(self, linears: Mapping[str, Any], steering: Steering, controls: np.ndarray) -> None:
+        self.linears = linears
         self.shifts: dict[str, np.ndarray] = {}
         self.updates: dict[str, Update] = {}
         if not np.isnan(controls[:, :, 0]).all() and (steering.shifts or steering.updates):
@@ -78,12 +81,15 @@ class Adaptation:
                 for name, x in steering.updates.items()
             }
 
-    def __call__(self, sentences: np.ndarray, name: str, x: np.ndarray, y: np.ndarray) -> None:
-        """Changes the output y for the input x, whose rows belong to these sentences."""
+    def __call__(self, sentences: np.ndarray, name: str, x: np.ndarray) -> np.ndarray:
+        """The output of a linear layer for x, whose rows belong to these sentences."""
+        layer = self.linears[name]
+        y = layer.apply(inputs := layer.prepare(x))
         if (shift := self.shifts.get(name)) is not None:
             y += shift[sentences]
         if update := self.updates.get(name):
-            y += update.up(update.down(x) * update.gate[sentences] + update.shift[sentences])
+            y += update.up(update.down.apply(inputs) * update.gate[sentences] + update.shift[sentences])
+        return y
 
 
 def control_arrays(

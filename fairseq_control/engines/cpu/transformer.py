@@ -12,8 +12,8 @@ from fairseq_control.engines.cpu.kernels.layout import ACTIVATIONS
 from fairseq_control.engines.cpu.linear import Linear
 
 Layer = Callable[[np.ndarray], np.ndarray]
-# Changes the output of the linear layer with this name in place, given its input.
-Adapter = Callable[[str, np.ndarray, np.ndarray], None]
+# Computes the linear layer with this name in its place, and adds what the requests change.
+Adapter = Callable[[str, np.ndarray], np.ndarray]
 
 
 class Context(NamedTuple):
@@ -100,10 +100,10 @@ class Transformer:
         if (table := self.arrays.get(f"{side}.positions")) is not None:
             x += table[positions]
         x = self._norm(f"{side}.first_norm", x)
-        normalises_first = self.description.stack(side).normalises_first
+        linear, normalises_first = adapter or self._linear, self.description.stack(side).normalises_first
         for layer, kind in self.description.blocks(side):
             name = f"{side}.{layer}.{kind}"
-            linear, norm = partial(self._linear, adapter), partial(self._norm, f"{name}.norm")
+            norm = partial(self._norm, f"{name}.norm")
             y = linear(f"{name}.in", norm(x) if normalises_first else x)
             y = (
                 self._attend(side, layer, kind, y, contexts[kind], positions)
@@ -114,11 +114,8 @@ class Transformer:
             x = x if normalises_first else norm(x)
         return self._norm(f"{side}.last_norm", x)
 
-    def _linear(self, adapter: Adapter | None, name: str, x: np.ndarray) -> np.ndarray:
-        y = self.linears[name](x)
-        if adapter:
-            adapter(name, x, y)
-        return y
+    def _linear(self, name: str, x: np.ndarray) -> np.ndarray:
+        return self.linears[name](x)
 
     def _norm(self, name: str, x: np.ndarray) -> np.ndarray:
         if (gain := self.arrays.get(f"{name}.weight")) is None:
@@ -149,7 +146,7 @@ class Transformer:
             "attention", x.shape[1] == heads * size * (3 if kind == "self" else 1) and bias.shape[1] == heads
         )
         scale = size**-0.5 if self.description.scales_attention else 1.0
-        scratch = np.empty((context.lists.shape[1] + 2, heads), np.float32)
+        scratch = np.empty((heads, context.lists.shape[1]), np.float32)
         out = np.empty((len(x), heads, size), np.float32)
         self.run(
             "attend",
@@ -169,7 +166,7 @@ class Transformer:
     def _remember(self, x: np.ndarray, store: np.ndarray, first_row: int) -> None:
         rows = store[first_row : first_row + len(x)]
         _check("keys and values", len(rows) == len(x) and x.shape[1] >= rows[0].size)
-        self.run("remember", x, rows)
+        self.run("remember", x, rows.reshape(len(x), -1))
 
 
 def consecutive(lengths: np.ndarray) -> np.ndarray:

@@ -1,23 +1,24 @@
-"""Attention that reads keys and values where they lie, so that a search never copies or pads them."""
+"""Attention that reads keys and values where they lie, so that a search never copies or pads them.
+
+A store has the shape [rows, keys and values, heads, head size]. Indices are unsigned where the compiler cannot
+see that they are positive, because numba would otherwise test for a negative one.
+"""
 
 import numpy as np
-from numba import float32, uint32
+from numba import float32, uint64
 
 from fairseq_control.engines.cpu.kernels.scalars import exp, kernel, narrowed, widened
+
+USUAL_HEAD_SIZE = 64  # the loops are compiled once more for this size, which unrolls them
 
 
 @kernel
 def remember(x: np.ndarray, store: np.ndarray) -> None:
-    """Copies the keys and values at the end of each row of `x` to `store`: [rows, 2, heads, head size]."""
-    heads, size = store.shape[2], store.shape[3]
+    """Copies the keys and values at the end of each row of `x` to that row of a flattened store."""
+    first = uint64(x.shape[1] - store.shape[1])
     for row in range(len(x)):
-        source = x[row, x.shape[1] - 2 * heads * size :]
-        for part in range(2):
-            for head in range(heads):
-                for i in range(size):
-                    store[row, part, head, i] = narrowed(
-                        source[uint32((part * heads + head) * size) + uint32(i)], store
-                    )
+        for i in range(store.shape[1]):
+            store[row, i] = narrowed(x[row, first + uint64(i)], store)
 
 
 @kernel
@@ -35,35 +36,56 @@ def attend(
 ) -> None:
     """Query q attends to the rows `lists[owners[q], :lengths[q]]` of `store`.
 
-    `relative_bias` is [distances, heads], with distance 0 in its middle. `scores` is scratch space, with a
-    row for each key and two more.
+    `relative_bias` is [distances, heads], with distance 0 in its middle. `scores` is scratch space of the
+    shape [heads, most keys].
     """
-    heads, size, reach = store.shape[2], store.shape[3], len(relative_bias) // 2
-    peaks, totals = scores[-1], scores[-2]
+    size, reach = store.shape[3], len(relative_bias) // 2
     for query in range(len(queries)):
-        rows, length = lists[owners[query]], lengths[query]
-        for head in range(heads):
-            peaks[head], totals[head] = -np.inf, 0
-        for key in range(length):
-            keys = store[uint32(rows[key]), 0]
-            bias = relative_bias[uint32(min(max(key - positions[query], -reach), reach) + reach)]
-            for head in range(heads):
-                score = float32(0)
-                for i in range(size):
-                    score += queries[query, np.uint64(head * size + i)] * widened(keys[head, i])
-                scores[key, head] = score = score * float32(scale) + bias[head]
-                peaks[head] = max(peaks[head], score)
-        for head in range(heads):
+        rows = lists[owners[query], : lengths[query]]
+        for key in range(len(rows)):
+            bias = relative_bias[uint64(min(max(key - positions[query], -reach), reach) + reach)]
+            keys = store[uint64(rows[key]), 0]
+            for head in range(len(keys)):
+                if size == USUAL_HEAD_SIZE:
+                    product = _dot(queries[query], keys, head, USUAL_HEAD_SIZE)
+                else:
+                    product = _dot(queries[query], keys, head, size)
+                scores[head, key] = product * float32(scale) + bias[head]
+        for head in range(len(scores)):
+            _softmax(scores[head], len(rows))
             for i in range(size):
                 out[query, head, i] = 0
-        for key in range(length):
-            values = store[uint32(rows[key]), 1]
-            for head in range(heads):
-                share = exp(scores[key, head] - peaks[head])
-                totals[head] += share
-                for i in range(size):
-                    out[query, head, i] += share * widened(values[head, i])
-        for head in range(heads):
-            inverse = float32(1) / totals[head]
-            for i in range(size):
-                out[query, head, i] *= inverse
+        for key in range(len(rows)):
+            values = store[uint64(rows[key]), 1]
+            for head in range(len(values)):
+                if size == USUAL_HEAD_SIZE:
+                    _add(out[query, head], scores[head, key], values[head], USUAL_HEAD_SIZE)
+                else:
+                    _add(out[query, head], scores[head, key], values[head], size)
+
+
+@kernel
+def _dot(query: np.ndarray, keys: np.ndarray, head: int, size: int) -> float:
+    total = float32(0)
+    for i in range(size):
+        total += query[uint64(head * size + i)] * widened(keys[head, i])
+    return total
+
+
+@kernel
+def _add(total: np.ndarray, share: float, value: np.ndarray, size: int) -> None:
+    for i in range(size):
+        total[i] += share * widened(value[i])
+
+
+@kernel
+def _softmax(scores: np.ndarray, count: int) -> None:
+    peak, total = float32(-np.inf), float32(0)
+    for i in range(count):
+        peak = max(peak, scores[i])
+    for i in range(count):
+        scores[i] = exp(scores[i] - peak)
+        total += scores[i]
+    inverse = float32(1) / total
+    for i in range(count):
+        scores[i] *= inverse
