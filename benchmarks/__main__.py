@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks import training
 from benchmarks.jobs import Job, jobs
-from benchmarks.peers import convert, convert_t5
+from benchmarks.peers import convert_fairseq, convert_hugging_face
 from benchmarks.process import CONTROL, measure
 from data_prep.common.text import Pair, corpus_file, read_pairs, write_lines
 
@@ -69,9 +69,9 @@ def main() -> None:
         work = Path(name)
         print(f"--help: {min(measure([*CONTROL, '--help'], work / 'output') for _ in range(3))[0]:.2f} s")
         with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts at its parent's
-            pool.submit(convert, run / "model", work).result()
+            pool.submit(convert_fairseq, run / "model", work / "model.ct2").result()
             if args.retrofitted:
-                pool.submit(convert_t5, work).result()
+                pool.submit(convert_hugging_face, "google-t5/t5-small", work / "t5.ct2").result()
         print(f"{'seconds, MB':<30}{'lines':>6}", *(f"{x:>13}" for x in ("short", "10×", "long", "10×")))
         for job in jobs(run, args.retrofitted and args.retrofitted.resolve(), work):
             if re.search(args.only, job.name):

@@ -1,113 +1,141 @@
-"""Whole-process time and memory of `translate`, beside CTranslate2 and stock fairseq on the same weights.
+"""Whole-process time, memory and BLEU of `translate`, beside CTranslate2 in int8 on the same weights.
 
-CTranslate2 runs in int8, and gets the fastest of several settings. It needs `pip install ctranslate2`.
+The text is 500 everyday and 100 news sentences, all distinct. CTranslate2 gets the fastest of several
+settings, and needs `pip install ctranslate2`. Both have converted the model before they are timed.
 """
 
 import argparse
+import re
 import sys
 import tempfile
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from itertools import product
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from sacrebleu import corpus_bleu
 
-from benchmarks.process import CONTROL, ROOT, measure, translations
+from benchmarks.process import CONTROL, ROOT, measure
 from data_prep.common.hardware import cores
-from data_prep.common.text import read_lines, read_pairs, write_lines
+from data_prep.common.text import Pair, read_lines, read_pairs, write_lines
+
+T5_PREFIX = "translate English to German:"
+REQUEST = ("--attr-weights", "politeness=polite")
 
 
-def convert(model: Path, work: Path) -> None:
-    """To NAME.pt for stock fairseq, and NAME.ct2."""
+class Model(NamedTuple):
+    name: str
+    arguments: Sequence[object]  # of `translate`
+    convert: Callable[[Path], None]  # for CTranslate2, to this folder
+    subwords: Path
+    prefix: Sequence[str] = ()
+    requests: Sequence[Sequence[str]] = ((),)
+
+
+def convert_fairseq(model: Path, out: Path) -> None:
+    """Leaves a checkpoint for stock fairseq beside the folder."""
     from ctranslate2.converters import FairseqConverter
 
     from fairseq_control.store.bake import bake
 
-    data = bake(model, "", plain := work / f"{model.name}.pt", False)
-    FairseqConverter(str(plain), str(data)).convert(str(plain.with_suffix(".ct2")), quantization="int8")
+    data = bake(model, "", plain := out.with_suffix(".pt"), False)
+    FairseqConverter(str(plain), str(data)).convert(str(out), quantization="int8")
 
 
-def convert_t5(work: Path) -> None:
+def convert_hugging_face(name: str, out: Path) -> None:
     from ctranslate2.converters import TransformersConverter
 
-    TransformersConverter("google-t5/t5-small").convert(str(work / "t5.ct2"), quantization="int8")
+    TransformersConverter(name).convert(str(out), quantization="int8")
 
 
-def convert_both(small: Path, work: Path) -> None:
-    from benchmarks.base_shape import write_base_shape
+def convert_marian_shape(small: Path, out: Path) -> None:
+    from benchmarks.marian_shape import write_marian_shape
 
-    write_base_shape(small, work / "base")
-    for model in (small, work / "base"):
-        convert(model, work)
+    write_marian_shape(small, out.with_suffix(""))
+    convert_fairseq(out.with_suffix(""), out)
 
 
-def compare(model: Path, prefix: Path, beam: int, args: argparse.Namespace, others: dict, work: Path) -> None:
-    source, output = prefix.with_name(prefix.name + ".en"), work / "output"
-    peer = [sys.executable, ROOT / "benchmarks/ctranslate2_peer.py", work / f"{model.name}.ct2"]
-    peer += [model / "sentencepiece.model", source, beam]
-    references = list(read_lines(prefix.with_name(prefix.name + ".de")))
-    layouts = (
-        [(size, cores()) for size in args.batches] if len(references) > 1 else [(512, 1), (512, cores())]
-    )
-    systems = {
-        "translate": [[*CONTROL, "translate", model, source, "--beam", beam]] * len(layouts),
-        "CTranslate2": [[*peer, *layout] for layout in layouts],
-        **{name: [command] for name, command in others.items()},
-    }
-    # In turns, so that a slow spell of the machine meets all.
-    runs: dict[str, list[tuple[float, float, float]]] = {name: [] for name in systems}
-    for _, turn, (name, commands) in product(range(args.repeats), range(len(layouts)), systems.items()):
-        if turn < len(commands):
-            cost = measure(commands[turn], output)
-            runs[name].append((*cost, corpus_bleu(translations(output, name), [references]).score))
+def models(small: Path, retrofitted: Path, work: Path) -> list[Model]:
+    own, t5 = small / "sentencepiece.model", (retrofitted / "sentencepiece.model", [T5_PREFIX])
+    base = "google-t5/t5-base"
+    return [
+        Model(
+            "t5-small", [retrofitted], partial(convert_hugging_face, "google-t5/t5-small"), *t5, [REQUEST, ()]
+        ),
+        Model("tatoeba", [small], partial(convert_fairseq, small), own),
+        Model("marian-shape", [work / "marian-shape"], partial(convert_marian_shape, small), own),
+        Model("t5-base", [base, "-s", "en", "-t", "de"], partial(convert_hugging_face, base), *t5),
+    ]
+
+
+def sample(prefix: Path, count: int) -> list[Pair]:
+    pairs = list(dict(read_pairs(Path(f"{prefix}.en"), Path(f"{prefix}.de"))).items())
+    return [pairs[len(pairs) * i // count] for i in range(count)]
+
+
+def compare(model: Model, pairs: Sequence[Pair], beam: int, args: argparse.Namespace, work: Path) -> None:
+    source, output = write_lines(work / "source.en", [x for x, _ in pairs]), work / "output"
+    ours = [*CONTROL, "translate", *model.arguments, source, "--beam", beam]
+    peer = [
+        sys.executable,
+        ROOT / "benchmarks/ctranslate2_peer.py",
+        work / f"{model.name}.ct2",
+        model.subwords,
+        source,
+        beam,
+    ]
+    layouts = [(size, cores()) for size in args.batches] if len(pairs) > 1 else [(512, 1), (512, cores())]
+    commands = [("CTranslate2", [*peer, *layout, *model.prefix]) for layout in layouts]
+    for request in model.requests:
+        name = f"translate{', a request' if request else ''}"
+        commands += [(name, [*ours, *request])] * len(layouts)
+        commands += [(f"{name}, --exact", [*ours, *request, "--exact"])] * (args.exact and len(pairs) > 1)
+
+    runs: dict[str, list[tuple[float, float, float]]] = {}
+    for name, command in commands * (args.repeats if len(pairs) > 1 else 5):
+        cost = measure(command, output)
+        runs.setdefault(name, []).append(
+            (*cost, corpus_bleu(list(read_lines(output)), [[y for _, y in pairs]]).score)
+        )
     for name, own in runs.items():
         seconds, peak, bleu = min(own)
-        case = f"{model.name:<7}{len(references):>6}{beam:>5}"
-        print(f"{case}  {name:<18}{seconds:>8.2f}{peak:>9.0f}{bleu:>7.2f}", flush=True)
+        case, speed = (
+            f"{model.name:<13}{len(pairs):>6}{beam:>5}  {name:<31}",
+            min(runs["CTranslate2"])[0] / seconds,
+        )
+        print(f"{case}{seconds:>8.2f}{speed:>7.2f}{peak:>9.0f}{bleu:>7.2f}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path, help="the folder that tatoeba.sh left, for English to German")
-    parser.add_argument("test", type=Path, metavar="PREFIX", help="its test set")
-    parser.add_argument("more", type=Path, nargs="*", metavar="PREFIX", help="other text")
-    parser.add_argument(
-        "--batches", type=int, nargs="+", default=[512, 2048], help="CTranslate2's, in tokens"
-    )
-    parser.add_argument("--repeats", type=int, default=2, help="the fastest run counts")
+    add = parser.add_argument
+    add("small", type=Path, help="the model that tatoeba.sh made, for English to German")
+    add("retrofitted", type=Path, help="the model that retrofit.sh made")
+    add("everyday", type=Path, metavar="PREFIX", help="Tatoeba's test set")
+    add("news", type=Path, metavar="PREFIX", help="NTREX")
+    add("--only", default="", metavar="PATTERN", help="of the models' names")
+    add("--beams", type=int, nargs="+", default=[4, 1])
+    add("--batches", type=int, nargs="+", default=[512, 2048], help="CTranslate2's, in tokens")
+    add("--repeats", type=int, default=1, help="the fastest run counts")
+    add("--exact", action="store_true", help="also run translate --exact")
+    add("--work", type=Path, help="keep the converted models in this folder")
     args = parser.parse_args()
-    small, test = args.run.resolve() / "model", args.test.resolve()
+    pairs = sample(args.everyday, 500) + sample(args.news, 100)
 
     with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
-        with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts at its parent's
-            pool.submit(convert_both, small, work).result()
-        # `translate` searches a repeated line once, so it is also timed where there is none.
-        pairs = dict(read_pairs(Path(f"{test}.en"), Path(f"{test}.de")))
-        for lang, lines in (("en", list(pairs)), ("de", list(pairs.values()))):
-            write_lines(work / f"one.{lang}", lines[-1:])
-            write_lines(work / f"distinct.{lang}", lines)
-        stock = ["fairseq-generate", args.run.resolve() / "data", "--path", work / "model.pt", "--beam", 4]
-        # The plugin is there only so that fairseq can load a checkpoint.
-        stock += [
-            "--user-dir",
-            ROOT / "fairseq_control",
-            "--batch-size",
-            128,
-            "--post-process",
-            "sentencepiece",
-        ]
-        exact = [*CONTROL, "translate", small, f"{test}.en", "--beam", 4, "--exact"]
-
-        print(f"{'shape':<7}{'lines':>6}{'beam':>5}  {'':<18}{'seconds':>8}{'peak MB':>9}{'BLEU':>7}")
-        cases = [
-            (small, x) for x in (work / "one", test, work / "distinct", *map(Path.resolve, args.more))
-        ] + [(work / "base", test)]
-        for model, prefix in cases:
-            for beam in (4, 1):
-                is_main = (model, prefix, beam) == (small, test, 4)
-                others = {"translate --exact": exact, "fairseq-generate": stock} if is_main else {}
-                compare(model, prefix, beam, args, others, work)
+        work = (args.work or Path(name)).resolve()
+        work.mkdir(exist_ok=True)
+        print(f"{'model':<13}{'lines':>6}{'beam':>5}{'seconds':>41}{'speed':>7}{'peak MB':>9}{'BLEU':>7}")
+        for model in models(args.small.resolve(), args.retrofitted.resolve(), work):
+            if not re.search(args.only, model.name):
+                continue
+            if not (converted := work / f"{model.name}.ct2").exists():
+                with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts at its parent's
+                    pool.submit(model.convert, converted).result()
+            compare(model, pairs[250:251], 4, args, work)  # the first of these runs fills our cache
+            for beam in args.beams:
+                compare(model, pairs, beam, args, work)
 
 
 if __name__ == "__main__":

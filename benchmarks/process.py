@@ -7,18 +7,9 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from data_prep.common.text import read_lines
-
 ROOT = Path(__file__).resolve().parents[1]
 CONTROL = [sys.executable, "-m", "fairseq_control"]
 PLUGIN = ["--user-dir", ROOT / "fairseq_control", "--task", "controlled_translation"]
-
-
-def translations(output: Path, command: str) -> list[str]:
-    if not command.startswith("fairseq-"):
-        return list(read_lines(output))
-    rows = [line.split("\t") for line in read_lines(output) if line.startswith("D-")]
-    return [row[2] for row in sorted(rows, key=lambda row: int(row[0][2:]))]
 
 
 def measure(command: Sequence[object], output: Path) -> tuple[float, float]:

@@ -47,7 +47,7 @@ def quantised(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _largest_sums(weight: np.ndarray) -> np.ndarray:
     """For each output. Of eight weights, AVX2 adds those at 0, 1, 4 and 5, and those at 2, 3, 6 and 7."""
-    weight = _padded(weight, 1, INPUT_MULTIPLE)
+    weight = padded(weight, 1, INPUT_MULTIPLE)
     sums = []
     for part in (np.maximum(weight, 0), np.maximum(-weight, 0)):
         pairs = part[:, 0::2] + part[:, 1::2]
@@ -56,15 +56,13 @@ def _largest_sums(weight: np.ndarray) -> np.ndarray:
 
 
 def _packed(weight: np.ndarray, *terms: np.ndarray) -> dict[str, np.ndarray]:
-    words = np.ascontiguousarray(_padded(_padded(weight, 0, OUTPUT_MULTIPLE), 1, INPUT_MULTIPLE)).view(
-        np.int32
-    )
-    table = _padded(np.stack(terms, axis=1, dtype=np.float32), 0, OUTPUT_MULTIPLE)
+    words = np.ascontiguousarray(padded(padded(weight, 0, OUTPUT_MULTIPLE), 1, INPUT_MULTIPLE)).view(np.int32)
+    table = padded(np.stack(terms, axis=1, dtype=np.float32), 0, OUTPUT_MULTIPLE)
     matrix, table = (x.reshape(-1, PANEL, x.shape[1]).transpose(0, 2, 1).copy() for x in (words, table))
     return {"matrix": matrix.view(weight.dtype), "terms": table, "shape": np.array(weight.shape)}
 
 
-def _padded(array: np.ndarray, axis: int, multiple: int) -> np.ndarray:
+def padded(array: np.ndarray, axis: int, multiple: int) -> np.ndarray:
     missing = -array.shape[axis] % multiple
     return np.pad(array, [(0, missing * (i == axis)) for i in range(2)]) if missing else array
 
@@ -89,7 +87,7 @@ class Linear:
         scales = np.empty((len(x), 2), np.float32)
         if not self.is_quantised:
             scales[:] = 1, 0
-            return Inputs(_padded(x, 1, INPUT_MULTIPLE), scales)
+            return Inputs(padded(x, 1, INPUT_MULTIPLE), scales)
         values = np.empty((len(x), 4 * self.matrix.shape[1]), np.uint8)  # its padding meets zero weights
         self.run("quantise", x, values, scales)
         return Inputs(values, scales)

@@ -9,6 +9,8 @@ from fairseq_control.engines.cpu.linear import Linear
 from fairseq_control.search.steps import TopK
 
 LOGITS = 1 << 18  # at a time, so that they are still in the CPU's cache when they are read
+# How far below the best a logit is too small to count. In int8 this changes far less than rounding does.
+NEGLIGIBLE = {True: 13.0, False: 30.0}
 
 
 class Output(Linear):
@@ -33,6 +35,17 @@ class Output(Linear):
         for first in range(0, self.outputs, size):
             columns = min(size, self.outputs - first)
             logits = self.multiply(inputs, first, columns)
-            self.run("collect", logits, first, columns, best, words, totals, asked, answers)
+            self.run(
+                "collect",
+                logits,
+                first,
+                columns,
+                NEGLIGIBLE[self.is_quantised],
+                best,
+                words,
+                totals,
+                asked,
+                answers,
+            )
         log_totals = best[:, 0] + np.log(totals)
         return TopK(best - log_totals[:, None], words, answers - log_totals[asked[:, 0]])

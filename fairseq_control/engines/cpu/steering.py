@@ -18,7 +18,8 @@ from fairseq_control.controls.encoding import (
 from fairseq_control.controls.low_rank_scales import FORM, update_scales
 from fairseq_control.engines.cpu.conversion import Conversion
 from fairseq_control.engines.cpu.description import Tensors
-from fairseq_control.engines.cpu.linear import Linear, packed_bytes, packed_floats
+from fairseq_control.engines.cpu.kernels.layout import INPUT_MULTIPLE
+from fairseq_control.engines.cpu.linear import Linear, packed_bytes, packed_floats, padded
 
 
 class Update(NamedTuple):
@@ -40,8 +41,14 @@ class Update(NamedTuple):
         ]:
             raise ValueError(f"{name} has the wrong shape")
         gate_scale, shift_scale = update_scales(weight_norm, layer.inputs, layer.outputs, rank)
+        # The kernels need a padded rank. Padding it here spares a copy at each step.
+        down, gate, shift, up = (
+            padded(x, int(x is not down), INPUT_MULTIPLE) for x in (down, gate, shift, up)
+        )
         # `down` takes the layer's own inputs, as they are prepared for it.
-        first = Linear((packed_bytes if layer.is_quantised else packed_floats)(down, np.zeros(rank, np.float32)))
+        first = Linear(
+            (packed_bytes if layer.is_quantised else packed_floats)(down, np.zeros(len(down), np.float32))
+        )
         second = Linear(packed_floats(up, np.zeros(len(up), np.float32)))
         return cls(first, gate_scale * gate, shift_scale * shift, second)
 

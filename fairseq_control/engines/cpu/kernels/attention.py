@@ -1,7 +1,7 @@
 """Attention that reads keys and values where they lie, so that a search never copies or pads them.
 
-A store has the shape [rows, keys and values, heads, head size]. Indices are unsigned where the compiler cannot
-see that they are positive, because numba would otherwise test for a negative one.
+A store has the shape [rows, keys and values, heads, head size]. Indices are unsigned where the compiler
+cannot see that they are positive, because numba would otherwise test for a negative one.
 """
 
 import numpy as np

@@ -37,26 +37,31 @@ class Kernels:
             self._engine.add_object_file(binding.ObjectFileRef.from_data(code.tobytes()))
         self._engine.finalize_object()
         prototype = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
-        self._functions: dict[Signature, Callable[[bytes], None]] = {
-            tuple(name.split(".")): prototype(self._engine.get_function_address(name)) for name in objects
-        }
+        self._functions: dict[Signature, tuple[Callable[[bytes], None], Callable[..., bytes]]] = {}
+        for name in objects:
+            signature = tuple(name.split("."))
+            layout = struct.Struct("".join("d" if kind == "d" else "q" for kind in signature[1:]))
+            self._functions[signature] = prototype(self._engine.get_function_address(name)), layout.pack
 
     def __call__(self, name: str, *arguments: Argument) -> None:
-        """Runs the form of the kernel that was compiled for these types. An array is passed by its address
-        and its shape."""
-        signature, layout, words = [name], "", []
+        """Runs the form of the kernel that was compiled for these types.
+
+        An array is passed as the address of its object, because asking numpy for the address of its data
+        would take longer than a small kernel does.
+        """
+        signature = [name]
+        words: list[float] = []
         for x in arguments:
             if isinstance(x, np.ndarray):
                 if not x.flags.c_contiguous:
                     raise TypeError(f"{name} takes contiguous arrays only")
-                signature.append(f"{x.dtype.char}{x.ndim}")
-                layout += "q" * (1 + x.ndim)
-                words += x.ctypes.data, *x.shape
+                signature.append(x.dtype.char + str(x.ndim))
+                words.append(id(x))
             else:
-                signature.append(kind := "d" if isinstance(x, float) else "q")
-                layout += kind
+                signature.append("d" if isinstance(x, float) else "q")
                 words.append(x)
-        self._functions[tuple(signature)](struct.pack(layout, *words))
+        function, pack = self._functions[tuple(signature)]
+        function(pack(*words))
 
 
 @cache

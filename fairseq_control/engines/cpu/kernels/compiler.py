@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from itertools import accumulate, count
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -25,8 +25,9 @@ FORMS: list[tuple[Any, str]] = [
     (attention.remember, "f2 f2"),
     (attention.attend, "f2 H4 i2 i1 i1 i1 f2 d f2 f3"),
     (attention.attend, "f2 f4 i2 i1 i1 i1 f2 d f2 f3"),
-    (top_k.collect, "f2 q q f2 i2 f1 i2 f1"),
+    (top_k.collect, "f2 q q d f2 i2 f1 i2 f1"),
 ]
+WORD = ir.IntType(64)
 
 logger = logging.getLogger(__name__)
 
@@ -47,8 +48,8 @@ def _entry_point(kernel: Callable[..., None], kinds: Sequence[str]) -> Any:
     @intrinsic
     def unpack(typing_context: Any, block: Any) -> Any:
         def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-            words = (builder.load(builder.gep(values[0], [ir.IntType(64)(i)])) for i in count())
-            arguments = [_read(context, builder, kind, words) for kind in argument_types]
+            words = zip(argument_types, _words(builder, values[0], len(argument_types)), strict=True)
+            arguments = [_read(context, builder, kind, word) for kind, word in words]
             return context.make_tuple(builder, signature.return_type, arguments)
 
         return types.Tuple(argument_types)(block), generate
@@ -56,7 +57,7 @@ def _entry_point(kernel: Callable[..., None], kinds: Sequence[str]) -> Any:
     def call(block: Any) -> None:
         kernel(*unpack(block))
 
-    return cfunc(types.void(types.CPointer(types.int64)), **OPTIONS)(call)
+    return cfunc(types.void(types.int64), **OPTIONS)(call)
 
 
 def _numba_type(kind: str) -> types.Type:
@@ -64,14 +65,21 @@ def _numba_type(kind: str) -> types.Type:
     return types.Array(scalar, int(kind[1]), "C") if kind[1:] else scalar
 
 
-def _read(context: Any, builder: ir.IRBuilder, kind: types.Type, words: Any) -> ir.Value:
+def _read(context: Any, builder: ir.IRBuilder, kind: types.Type, word: ir.Value) -> ir.Value:
     if not isinstance(kind, types.Array):
-        return builder.bitcast(next(words), context.get_value_type(kind))
-    array, size = context.make_array(kind)(context, builder), ir.IntType(64)(kind.dtype.bitwidth // 8)
-    data, shape = builder.inttoptr(next(words), array.data.type), [next(words) for _ in range(kind.ndim)]
+        return builder.bitcast(word, context.get_value_type(kind))
+    # In numpy's stable ABI an array begins with the fields data, nd, dimensions and strides.
+    data, _, dimensions, _ = _words(builder, builder.add(word, WORD(object.__basicsize__)), 4)
+    array, size = context.make_array(kind)(context, builder), WORD(kind.dtype.bitwidth // 8)
+    data, shape = builder.inttoptr(data, array.data.type), _words(builder, dimensions, kind.ndim)
     strides = list(accumulate(shape[:0:-1], builder.mul, initial=size))[::-1]
     context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None)
     return array._getvalue()
+
+
+def _words(builder: ir.IRBuilder, address: ir.Value, count: int) -> list[ir.Value]:
+    start = builder.inttoptr(address, WORD.as_pointer())
+    return [builder.load(builder.gep(start, [WORD(i)])) for i in range(count)]
 
 
 def _object_code(function: Any, name: str) -> bytes:

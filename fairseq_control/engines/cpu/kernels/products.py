@@ -6,7 +6,7 @@ from numba import float32, int32
 from fairseq_control.engines.cpu.kernels.scalars import kernel
 from fairseq_control.engines.cpu.kernels.tile import SHAPE, tile
 
-ROWS, PANELS, LOWEST = SHAPE.rows, SHAPE.panels, SHAPE.lowest_input
+ROWS, FLOAT_ROWS, PANELS, LOWEST = SHAPE.rows, SHAPE.float_rows, SHAPE.panels, SHAPE.lowest_input
 BLOCK_BYTES = 1 << 18  # of inputs, which stay in the second-level cache while the weights pass by
 
 
@@ -37,8 +37,9 @@ def multiply(
     the weights and the bias of its outputs.
     """
     blocks = 1 + len(x) * x.strides[0] // BLOCK_BYTES
-    tiles = (len(x) + ROWS - 1) // ROWS
+    rows = ROWS if x.itemsize == 1 else FLOAT_ROWS
+    tiles = (len(x) + rows - 1) // rows
     for block in range(blocks):
         for panel in range(len(matrix) // PANELS):
             for index in range(block * tiles // blocks, (block + 1) * tiles // blocks):
-                tile(x, scales, matrix, terms, out, index * ROWS, panel * PANELS)
+                tile(x, scales, matrix, terms, out, index * rows, panel * PANELS)

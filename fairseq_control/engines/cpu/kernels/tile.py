@@ -92,15 +92,16 @@ class Shape(NamedTuple):
     accumulate: Accumulate
     lanes: int  # of a vector
     rows: int
+    float_rows: int
     panels: int
     lowest_input: int = 0  # x86 takes unsigned inputs, and Arm signed ones
 
 
 SHAPES = {
-    "avx512_vnni": Shape(_vnni, 16, 8, 2),
-    "avx2": Shape(_avx2, 8, 3, 1),
-    "neon_dot": Shape(_neon, 4, 4, 1, -128),
-    "portable": Shape(_portable, 4, 2, 1),
+    "avx512_vnni": Shape(_vnni, 16, 8, 8, 2),
+    "avx2": Shape(_avx2, 8, 3, 5, 1),
+    "neon_dot": Shape(_neon, 4, 4, 4, 1, -128),
+    "portable": Shape(_portable, 4, 2, 2, 1),
 }
 SHAPE = SHAPES[chosen_instructions()]
 
@@ -125,7 +126,7 @@ def _generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Se
 
     # Past the last row, a tile computes that row again.
     last = builder.sub(builder.extract_value(x.shape, 0), I64(1))
-    rows = [builder.add(arguments[5], I64(i)) for i in range(SHAPE.rows)]
+    rows = [builder.add(arguments[5], I64(i)) for i in range(SHAPE.float_rows if is_float else SHAPE.rows)]
     rows = [builder.select(builder.icmp_signed("<", row, last), row, last) for row in rows]
     panels = [builder.add(arguments[6], I64(i)) for i in range(SHAPE.panels)]
     columns = [(panel, lane) for panel in panels for lane in range(0, PANEL, SHAPE.lanes)]

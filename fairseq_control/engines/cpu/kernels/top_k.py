@@ -12,6 +12,7 @@ def collect(
     logits: np.ndarray,
     first: int,
     count: int,
+    negligible: float,
     best: np.ndarray,
     words: np.ndarray,
     totals: np.ndarray,
@@ -21,7 +22,8 @@ def collect(
     """Takes in the first `count` columns of `logits`, which are those of the words from `first` on.
 
     For each row, `best` and `words` hold the highest logits so far in falling order, and `totals` holds the
-    sum of `exp(logit - best[0])`. `answers` gets the logit of each pair of a row and a word in `asked`.
+    sum of `exp(logit - best[0])`. A block is left out of the sum if all its logits are at least
+    `negligible` below the best. `answers` gets the logit of each pair of a row and a word in `asked`.
     """
     for index in range(len(asked)):
         if 0 <= asked[index, 1] - first < count:
@@ -36,6 +38,8 @@ def collect(
             if highest > best[row, -1]:
                 _insert(block, first + start, best[row], words[row])
             peak, total = best[row, 0], float32(0)
+            if highest < peak - float32(negligible):
+                continue
             for i in range(len(block)):
                 total += exp(block[i] - peak)
             totals[row] = totals[row] * exp(before - peak) + total
