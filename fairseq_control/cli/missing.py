@@ -19,7 +19,7 @@ EXTRAS = {
     "ja": ("sudachipy", "sudachidict_core", "MeCab", "ipadic"),
     "mace": ("crowdkit", "pandas"),
     "ngrams": ("varikn",),
-    "subtitles": ("srt", "webvtt"),
+    "subtitles": ("icu4py", "pysubs2", "srt"),
 }
 FAIRSEQ_MODULES = ("fairseq", "fairseq_cli", "omegaconf", "hydra")
 

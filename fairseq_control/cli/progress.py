@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 @contextmanager
-def line_progress(file: Path | None) -> Iterator[Callable[[int], object]]:
+def line_progress(file: Path | None, encoding: str) -> Iterator[Callable[[int], object]]:
     """Give a function that advances the bar by a number of lines.
 
     The bar is shown only if standard error is a terminal and the output is redirected.
@@ -20,7 +20,7 @@ def line_progress(file: Path | None) -> Iterator[Callable[[int], object]]:
 
     from fairseq_control.formats.reading import LineReader
 
-    total = sum(1 for _ in LineReader(file)) if file and file.is_file() else None
+    total = sum(1 for _ in LineReader(file, encoding)) if file and file.is_file() else None
     loggers = [logging.getLogger("fairseq_control")]
     with tqdm_logging_redirect(total=total, unit=" lines", leave=False, loggers=loggers) as bar:
         yield bar.update

@@ -1,57 +1,98 @@
-"""What the subtitle formats share: a file is a list of cues, whose text is replaced while all else stays."""
+"""What the subtitle formats share: each cue's text is replaced, and all else stays as it is."""
 
 import re
-from collections.abc import Sequence
-from importlib import import_module
-from typing import NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from data_prep.common.errors import InputError
 
-MODULES = {"srt": "fairseq_control.formats.srt", "vtt": "fairseq_control.formats.webvtt"}
-TIME_LINE = re.compile(r"\s*[\w:]*\d:\d.*(-\s*>\s*\w*:?\d|-->)")  # even a damaged one
+Span = tuple[int, int]  # offsets in a text
+
+LINE_END = re.compile(r"\r{0,2}\n|\r")  # converting a Windows file twice doubles its carriage returns
+LANGUAGE_FIELD = re.compile(r"lang(?:uage)?[ \t]*[:=][ \t]*([\w-]+)", re.IGNORECASE)
+TAG = (  # of HTML, WebVTT or SubStation; the first form allows angle brackets in an attribute
+    r"""<\w+(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*')){1,30}\s*/?>"""
+    r"|</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}"
+)
+POSITION_TAG = re.compile(r"\\(?:an?\d+|pos\([^()]*\)|move\([^()]*\))")
+
+
+class FileLine(NamedTuple):
+    number: int
+    start: int  # its offset in the file
+    text: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
 
 class Cue(NamedTuple):
     name: str  # its number or identifier in the file, or else its position
+    line_number: int  # of its times
     start: int  # in milliseconds
     end: int
+    times: tuple[str, str]  # the start and the end as the file writes them
     lines: list[str]
+    span: Span  # of its text in the file
+    place: str = ""  # whatever sets its position on the screen
+    speaker: str | None = None  # if the format has a field for it
+    problem: str | None = None  # a doubt about how it was read
 
 
-class Document(Protocol):
-    """A subtitle file. Each format's module has a `read(text, name)` that returns one."""
+@dataclass
+class Document:
+    """A subtitle file. Each format has a subclass, and a function `read(text, name)` that returns one."""
 
+    text: str
     cues: list[Cue]
+    language_spans: Sequence[Span] = ()  # where the header names the file's language
 
-    def with_lines(self, lines: Sequence[list[str]]) -> str:
-        """The file's content, with these lines in place of each cue's own."""
+    markup = re.compile(TAG)  # matches one tag; it has no groups
 
-    def escaped(self, text: str) -> str:
-        """Plain text as the format writes it."""
+    def translated(self, lines: Sequence[list[str]], language: str) -> str:
+        """The file's content in another language, with these lines in place of each cue's own."""
+        line_break = self.line_break()
+        changes = [(span, language) for span in self.language_spans]
+        changes += [
+            (x.span, line_break.join(own)) for x, own in zip(self.cues, lines, strict=True) if own != x.lines
+        ]
+        pieces, done = [], 0
+        for (start, end), new in sorted(changes):
+            pieces += [self.text[done:start], new]
+            done = end
+        return "".join([*pieces, self.text[done:]])
+
+    def line_break(self) -> str:
+        """What separates the lines of a cue."""
+        first = LINE_END.search(self.text)
+        return first[0] if first else "\n"
 
     def unescaped(self, text: str) -> str:
-        """The inverse of `escaped`."""
+        """What a text without markup shows on the screen."""
+        return text
+
+    def escaped(self, text: str, source: str) -> str:
+        """The inverse of `unescaped`, for a text that replaces `source`."""
+        return text
 
 
-def read_document(text: str, format: str, name: str) -> Document:
-    """Parse the content of a subtitle file. Error messages call it `name`."""
-    if format not in MODULES:
-        raise InputError(f"unknown format {format!r}; choose from {', '.join(MODULES)}")
-    try:
-        module = import_module(MODULES[format])
-    except ModuleNotFoundError as error:
-        raise InputError(f'subtitles need {error.name}: pip install ".[subtitles]"') from error
-    return module.read(text.removeprefix("\ufeff").replace("\r\n", "\n"), name)
+def file_lines(text: str) -> Iterator[FileLine]:
+    """The lines of a file, without byte-order marks. Files that were joined have several."""
+    start = 0
+    ends = [*(match.span() for match in LINE_END.finditer(text)), (len(text), len(text))]
+    for number, (end, next_start) in enumerate(ends, start=1):
+        line = text[start:end].lstrip("\ufeff")
+        yield FileLine(number, end - len(line), line)
+        start = next_start
 
 
-def check_time_lines(text: str, cue_count: int, time_pattern: str, name: str) -> None:
-    """Refuse a file with more time lines than cues.
+def language_spans(header: Sequence[FileLine]) -> list[Span]:
+    """The values of the header's fields such as `Language: en`."""
+    found = ((line, LANGUAGE_FIELD.fullmatch(line.text.rstrip())) for line in header)
+    return [(line.start + match.start(1), line.start + match.end(1)) for line, match in found if match]
 
-    The libraries skip a cue with a damaged time, or take it for the text of the cue before it.
-    """
-    found = {number: x for number, x in enumerate(text.split("\n"), start=1) if TIME_LINE.match(x)}
-    if len(found) > cue_count:
-        valid = re.compile(rf"\s*{time_pattern}\s*-->\s*{time_pattern}")
-        damaged = [number for number, line in found.items() if not valid.match(line)]
-        where = f"{name}, line {damaged[0]}" if damaged else name
-        raise InputError(f"{where}: cannot read a cue's times")
+
+def error_at(name: str, line: FileLine, cause: str) -> InputError:
+    return InputError(f"{name}, line {line.number}: {cause}")

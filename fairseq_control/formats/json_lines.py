@@ -58,7 +58,8 @@ def _result_fields(result: Result, with_nbest: bool) -> dict[str, Any]:
     if result.error:
         return {"error": result.error}
     nbest = {"nbest": list(map(_translation_fields, result.nbest))} if with_nbest else {}
-    return _translation_fields(result.best) | nbest
+    rephrased = {} if result.free is None else {"rephrased": True, "free": result.free}
+    return _translation_fields(result.best) | rephrased | nbest
 
 
 def _translation_fields(translation: Translation) -> dict[str, Any]:

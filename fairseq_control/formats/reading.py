@@ -1,35 +1,29 @@
-"""Reading the lines of a file or a pipe, so that a bad line does not end the reading."""
+"""Reading the lines of a file or a pipe, and noticing when a pipe pauses."""
 
-import codecs
-import gzip
 import os
 import stat
 import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from pathlib import Path
 from queue import Empty, Queue
 from threading import Thread
-from typing import IO
+from typing import Any
 
-from data_prep.common.errors import InputError
-from data_prep.common.text import MAX_LINE_BYTES
+from data_prep.common.text import Line, TextFile
 
 PAUSE_SECONDS = 0.005  # a pipe that is silent for this long has paused
 QUEUED_LINES = 256  # how far a pipe is read ahead
 
-Line = str | InputError  # its text, or why that cannot be read
 
-
-class LineReader:
-    """The lines of a UTF-8 file, plain or `.gz`, or of standard input if `path` is None.
+class LineReader(TextFile):
+    """Iterating over it gives each line of a file, or the reason why that line cannot be read.
 
     A pipe or a terminal is read by a thread. That shows when the writer pauses, on any operating system.
     """
 
-    def __init__(self, path: Path | None) -> None:
-        self.path, self.name = path, str(path or "standard input")
+    def __init__(self, path: Path | None, encoding: str | None = None) -> None:
+        super().__init__(path, encoding)
         self.is_pipe = _is_pipe(path)
         self._queue: Queue[Line | None] = Queue(QUEUED_LINES)  # None ends it
         self._taken: list[Line | None] = []  # what `has_paused` took from the queue
@@ -37,7 +31,7 @@ class LineReader:
 
     def __iter__(self) -> Iterator[Line]:
         if not self.is_pipe:
-            yield from self._lines()
+            yield from self.lines()
             return
         Thread(target=self._fill_queue, daemon=True).start()
         while (line := self._taken.pop() if self._taken else self._queue.get()) is not None:
@@ -56,51 +50,16 @@ class LineReader:
 
     def _fill_queue(self) -> None:
         try:
-            for line in self._lines():
+            for line in self.lines():
                 self._queue.put(line)
         except Exception as error:
             self._failure = error
         self._queue.put(None)
 
-    def _lines(self) -> Iterator[Line]:
-        try:
-            with self._open() as file:
-                line = file.readline(MAX_LINE_BYTES + 1)
-                self._check_first_line(line)
-                while line:
-                    yield _decoded(line)
-                    while len(line) > MAX_LINE_BYTES and not line.endswith(b"\n"):
-                        line = file.readline(MAX_LINE_BYTES + 1)  # skip the rest of a line that is too long
-                    line = file.readline(MAX_LINE_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(
-                f"cannot read {self.name}: {getattr(error, 'strerror', None) or error}"
-            ) from error
-
-    def _open(self) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
-        if self.path:
-            return gzip.open(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
-        if self.is_pipe:  # Python aborts on exit if a thread is still waiting inside sys.stdin
+    def _open(self) -> AbstractContextManager[Any]:
+        if self.is_pipe and not self.path:  # Python aborts on exit if a thread is waiting inside sys.stdin
             return open(sys.stdin.fileno(), "rb", closefd=False)
-        return nullcontext(sys.stdin.buffer)
-
-    def _check_first_line(self, line: bytes) -> None:
-        """Refuse a file in which no line could be read rightly."""
-        if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in line:
-            raise InputError(f"{self.name}, line 1: this is UTF-16 or binary; save the file as UTF-8 text")
-        if b"\r" in line.rstrip(b"\r") and not line.endswith(b"\n"):
-            raise InputError(f"{self.name}: lines end in CR alone; save the file with LF or CRLF")
-
-
-def _decoded(line: bytes) -> Line:
-    if len(line) > MAX_LINE_BYTES:
-        return InputError(f"longer than {MAX_LINE_BYTES:,} bytes")
-    if b"\0" in line:
-        return InputError("holds a NUL byte; save the file as UTF-8 text")
-    try:
-        return line.decode().removeprefix("\ufeff").rstrip("\r\n")
-    except UnicodeDecodeError:
-        return InputError("not valid UTF-8; save the file as UTF-8")
+        return super()._open()
 
 
 def _is_pipe(path: Path | None) -> bool:

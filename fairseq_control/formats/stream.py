@@ -1,6 +1,5 @@
 """Translating a file or a pipe of lines, of any length, in constant memory."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, repeat
@@ -8,11 +7,13 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from data_prep.common.errors import InputError
-from data_prep.common.text import side_by_side
+from data_prep.common.text import Line, side_by_side
 from fairseq_control.controls.request import needs_references
 from fairseq_control.formats.json_lines import read_json_line, write_json_line
 from fairseq_control.formats.lines import LineSettings, read_line, write_line
-from fairseq_control.formats.reading import Line, LineReader
+from fairseq_control.formats.reading import LineReader
+from fairseq_control.formats.recognition import HEAD_LINES, check_is_text
+from fairseq_control.formats.review import ReviewEntry, reason_for
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.translate.oracle import NO_REFERENCE
 from fairseq_control.translate.segment import Result, Segment
@@ -20,10 +21,15 @@ from fairseq_control.translate.translator import NO_NBEST_WITH_BUDGET, Translato
 
 CHUNK_CHARACTERS = 250_000  # how much is translated at a time
 SEGMENT_OVERHEAD = 10  # in characters, so that a chunk of empty lines is limited too
-STRUCTURED = re.compile(r'WEBVTT\b|[\d:,.]+ --> \d|\{\s*"\w+"\s*:')  # the start of subtitles or JSON lines
 
 T = TypeVar("T")
 Parsed = list[Segment] | Result  # a line's segments, or the error result of a line that gave none
+
+
+class InputLine(NamedTuple):
+    number: int
+    line: str  # empty if it could not be read
+    parsed: Parsed
 
 
 class OutputLine(NamedTuple):
@@ -33,6 +39,8 @@ class OutputLine(NamedTuple):
     text: str
     problems: list[str]
     error: str | None
+    is_rephrased: bool
+    review: list[ReviewEntry]  # one for each request under which the line was rephrased or is doubtful
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,7 @@ class Stream:
     nbest: int | None = None  # with it, the output is JSON lines whatever the input
     request_file: Path | None = None  # a request for each line, in place of those in `settings`
     reference_file: Path | None = None
+    encoding: str = "UTF-8"  # of `file`, if it has no byte-order mark
 
     def __post_init__(self) -> None:
         """Refuse at once what would fail on every line."""
@@ -56,30 +65,28 @@ class Stream:
             raise InputError(NO_NBEST_WITH_BUDGET)
 
     def __iter__(self) -> Iterator[list[OutputLine]]:
-        for chunk in self._chunks(LineReader(self.file)):
-            segments = [x for parsed in chunk.values() if isinstance(parsed, list) for x in parsed]
+        reader = LineReader(self.file, self.encoding)
+        head: list[str] = []
+        for chunk in self._chunks(reader):
+            if self.format is None and len(head) < HEAD_LINES:
+                head += [row.line for row in chunk[: HEAD_LINES - len(head)]]
+                check_is_text(head, reader.name)
+            segments = [x for row in chunk if isinstance(row.parsed, list) for x in row.parsed]
             results = iter(self.translator.translate_segments(segments, self.options, self.nbest or 1))
-            yield [
-                self._output(number, list(islice(results, len(x))) if isinstance(x, list) else [x])
-                for number, x in chunk.items()
-            ]
+            yield [self._output(row, results) for row in chunk]
 
-    def _chunks(self, reader: LineReader) -> Iterator[dict[int, Parsed]]:
-        """Parsed lines by their numbers. A chunk ends when it is full, or when a pipe pauses."""
-        chunk, size = {}, 0
+    def _chunks(self, reader: LineReader) -> Iterator[list[InputLine]]:
+        """The parsed lines. A chunk ends when it is full, or when a pipe pauses."""
+        chunk, size = [], 0
         rows = self._beside(self._beside(reader, self.request_file), self.reference_file)
         for number, ((line, request), reference) in enumerate(rows, start=1):
-            if self.format is None and number <= 3 and isinstance(line, str) and STRUCTURED.match(line):
-                raise InputError(
-                    f"{reader.name}, line {number}: this looks like subtitles or JSON; "
-                    "give --format, which may be text"
-                )
-            chunk[number] = parsed = self._parse(line, request, reference)
-            texts = [x.text for x in parsed] if isinstance(parsed, list) else [parsed.error or ""]
+            parsed = self._parse(line, request, reference)
+            chunk.append(InputLine(number, line if isinstance(line, str) else "", parsed))
+            texts = [x.text for x in parsed] if isinstance(parsed, list) else [str(line)]
             size += sum(len(text) + SEGMENT_OVERHEAD for text in texts) * (self.nbest or 1)
             if size >= CHUNK_CHARACTERS or reader.has_paused():
                 yield chunk
-                chunk, size = {}, 0
+                chunk, size = [], 0
         if chunk:
             yield chunk
 
@@ -104,8 +111,27 @@ class Stream:
             return read_json_line(line, settings, self.translator.parser)
         return read_line(line, settings)
 
-    def _output(self, number: int, results: list[Result]) -> OutputLine:
+    def _output(self, row: InputLine, translated: Iterator[Result]) -> OutputLine:
+        """The answer to a line, which takes a result from `translated` for each of its segments."""
+        if isinstance(row.parsed, Result):
+            source, results = row.line, [row.parsed]
+        else:
+            source, results = row.parsed[0].text, list(islice(translated, len(row.parsed)))
         results = [x for x in results if x.error][:1] or results  # one error stands for the whole line
         is_json = self.format == "jsonl" or self.nbest
-        text = write_json_line(results, with_nbest=bool(self.nbest)) if is_json else write_line(results)
-        return OutputLine(number, text, [x for result in results for x in result.problems], results[0].error)
+        return OutputLine(
+            row.number,
+            write_json_line(results, with_nbest=bool(self.nbest)) if is_json else write_line(results),
+            [x for result in results for x in result.problems],
+            results[0].error,
+            any(result.free is not None for result in results),
+            list(_review(row.number, source, results)),
+        )
+
+
+def _review(number: int, source: str, results: list[Result]) -> Iterator[ReviewEntry]:
+    for column, result in enumerate(results, start=1):
+        problems = [f"not translated: {result.error}"] if result.error else result.problems
+        if reason := reason_for(result.free is not None, problems):
+            request = f"request {column}: " if len(results) > 1 else ""
+            yield ReviewEntry(str(number), "", source, result.free or "", result.text, request + reason)

@@ -4,22 +4,25 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
+from data_prep.common.errors import InputError
 from data_prep.languages import Language
+from fairseq_control.subtitles.punctuation import PAUSES, ends_a_sentence
 
-# A text may break between Japanese or Chinese characters, and at a space unless punctuation follows it.
-BREAKS = re.compile(
-    r"(?<=\S) (?![!?:;»])|(?<=[、。！？\u3040-\u30ff\u3400-\u9fff])(?=[「\u3040-\u30fb\u3400-\u9fff])"
-)
+SPACE = re.compile(r"(?<=\S) (?![!?:;»])")  # French puts one before these marks, which start no line
+HIRAGANA = re.compile(r"[\u3040-\u309f]")
 OVERFLOW_COST = 1000.0  # for each character beyond a capacity; it outweighs every other cost
 MAX_CANDIDATES = 40  # how many gaps are tried for each break, so that a long text stays quick
 
 
 def split(text: str, capacities: Sequence[int], lang: Language) -> list[str]:
     """Split a text into about equally full pieces: one for each capacity, or fewer if the words run out."""
-    gaps = [(0, 0), *(match.span() for match in BREAKS.finditer(text)), (len(text), len(text))]
+    gaps = [(0, 0), *_gaps(text, lang), (len(text), len(text))]
     capacities = [max(1, capacity) for capacity in capacities[: len(gaps) - 1]]
     fill = len(text) / sum(capacities)
-    inner = (_break_cost(text[:start][-20:], text[end : end + 20], lang) for start, end in gaps[1:-1])
+    inner = (
+        _break_cost(text[max(0, start - 20) : start], text[start:end], text[end : end + 20], lang)
+        for start, end in gaps[1:-1]
+    )
     break_costs = [0.0, *inner, 0.0]
     best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}  # by the gap at which the pieces so far end
     for index, (capacity, reach) in enumerate(zip(capacities, accumulate(capacities), strict=True)):
@@ -52,14 +55,32 @@ def wrap(text: str, width: int, max_lines: int, lang: Language, lead: int = 0, t
     return lines
 
 
-def _break_cost(before: str, after: str, lang: Language) -> float:
+def _gaps(text: str, lang: Language) -> list[tuple[int, int]]:
+    """The spans at which a text may break: spaces, and in a language without them, the ends of words."""
+    gaps = [match.span() for match in SPACE.finditer(text)]
+    if lang.spaced is not False:
+        return gaps
+    try:
+        from icu4py.breakers import LineBreaker, WordBreaker
+    except ModuleNotFoundError as error:
+        raise InputError(f'breaking lines of {lang.name} needs icu4py: pip install ".[subtitles]"') from error
+    # ICU's dictionaries know the words, and its rules for lines keep punctuation with them.
+    words, lines = (
+        set(accumulate(map(len, breaker(text, lang.code)))) for breaker in (WordBreaker, LineBreaker)
+    )
+    return sorted(gaps + [(x, x) for x in words & lines if x < len(text) and " " not in text[x - 1 : x + 1]])
+
+
+def _break_cost(before: str, gap: str, after: str, lang: Language) -> float:
     """The cost of a break between two texts, in characters of imbalance. A good place is negative."""
-    if re.search(r"[.!?…。！？\])]\W*\Z", before):
+    if ends_a_sentence(before, lang):
         return -14
-    if before[-1] in ",;:–—、":
+    if before[-1] in PAUSES + ";–—":
         return -10
-    if re.match(r"[\u3040-\u30ff\u3400-\u9fff]", after):  # a phrase ends in hiragana, and seldom starts in it
-        return 0 if re.match(r"[\u3040-\u309f][^\u3040-\u309f]", before[-1] + after) else 12
+    if lang.spaced is False:
+        if gap:  # a space there separates clauses
+            return -10
+        return 0 if HIRAGANA.match(before[-1]) and not HIRAGANA.match(after) else 12  # as a phrase ends
     last, first = before.rpartition(" ")[2].lower(), after.partition(" ")[0].lower()
     if first in lang.clause_openers:
         return -4

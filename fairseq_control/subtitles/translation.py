@@ -4,17 +4,22 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from data_prep.languages import language
-from fairseq_control.formats.cues import read_document
+from fairseq_control.formats.documents import read_document
+from fairseq_control.formats.review import ReviewEntry, reason_for
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.subtitles.limits import Limits
+from fairseq_control.subtitles.markup import without_stand_ins
 from fairseq_control.subtitles.requests import NamedRequests, SubtitleRequests
-from fairseq_control.subtitles.screen import Screen
-from fairseq_control.subtitles.utterances import Utterance, utterances_of
+from fairseq_control.subtitles.screen import MAX_CUE_CHARACTERS, Screen
+from fairseq_control.subtitles.turns import TurnReader
+from fairseq_control.subtitles.utterances import Joiner, Utterance
+from fairseq_control.translate.budget import Budget
 from fairseq_control.translate.passage import Passage
-from fairseq_control.translate.segment import Segment
+from fairseq_control.translate.segment import Result, Segment
 from fairseq_control.translate.translator import Translator
 
 ATTEMPTS = 3  # a text within its budget may still not break into lines that fit
+NOT_TRANSLATED = "not translated: "
 
 
 class Subtitles(NamedTuple):
@@ -22,8 +27,11 @@ class Subtitles(NamedTuple):
 
     text: str  # the file's content
     cues: int  # how many it has
-    problems: list[str]  # one for each cue that does not fit, or could not be translated
-    untranslated: int = 0  # how many cues could not be translated, and so keep their source text
+    problems: list[str]  # one for each cue that does not fit, is doubtful, or could not be translated
+    untranslated: int  # how many cues could not be translated, and so keep their source text
+    fitting: int  # how many are within the limits
+    rephrased: int  # how many differ from their free translation
+    review: list[ReviewEntry]  # one for each cue that was rephrased or has a problem
 
 
 def translate_subtitles(
@@ -31,7 +39,7 @@ def translate_subtitles(
     text: str,
     attr_weights: str = "",
     *,
-    format: str = "srt",
+    format: str | None = None,
     name: str = "the subtitles",
     limits: Limits = Limits(),  # noqa: B008 (it is frozen)
     fit: bool = True,
@@ -47,9 +55,9 @@ def translate_subtitles(
         translator: The model.
         text: The file's content.
         attr_weights: The request for the whole file.
-        format: "srt" or "vtt".
+        format: "srt", "vtt", "ass" or "ssa". By default it is recognised from the text.
         name: What error messages call the file.
-        limits: How much text a cue may hold.
+        limits: How much text a cue may hold. By default, what is usual in the target language.
         fit: Whether to rephrase the cues that exceed the limits. They are reported in either case.
         cues: Requests by a cue's number, identifier or range. They override those of `speakers`.
         speakers: Requests by a speaker's name. They override `attr_weights`.
@@ -58,49 +66,88 @@ def translate_subtitles(
         lenpen: The length penalty.
     """
     document = read_document(text, format, name)
-    space = language(translator.source_lang).sentence_separator
-    screen = Screen(document, limits, space, language(translator.target_lang), name)
+    source, target = language(translator.source_lang), language(translator.target_lang)
+    screen = Screen(TurnReader(document, source), limits.for_language(target), target)
     turns = [turn for own in screen.turns for turn in own]
     requests = SubtitleRequests(translator.parser, attr_weights, cues, speakers, document.cues, turns)
     segments = [
-        Segment(space.join(turn.text for turn in x.turns), requests.of(x.turns), keep=keep, id=x)
-        for x in utterances_of(turns, document.cues)
+        Segment(x.source(), requests.of(x.turns), keep=keep, id=x)
+        for x in Joiner(document.cues, source, screen.rolling).utterances(turns)
     ]
     options = SearchOptions(beam, lenpen)
-    passages = translator.draft(segments, options)
-
-    errors: dict[int, str] = {}  # by the index of the cue
-    for passage in passages:
-        if passage.error:
-            screen.show(_utterance(passage), passage.segment.text)
-            errors |= {turn.cue: f"not translated: {passage.error}" for turn in _utterance(passage).turns}
-    left = [passage for passage in passages if not passage.error]
-    for _ in range(1 + ATTEMPTS * fit):
-        left = _show_translations(translator, screen, left, options)
-
-    problems = [
-        f"cue {cue.name}: {problem}"
-        for index, cue in enumerate(document.cues)
-        if (problem := errors.get(index) or screen.problem(index))
-    ]
-    content = document.with_lines(list(map(screen.marked_up, screen.turns)))
-    return Subtitles(content, len(document.cues), problems, len(errors))
+    doubts: dict[Utterance, list[str]] = {}
+    left = _show_translations(translator, screen, translator.draft(segments, options), options, doubts)
+    free = [screen.shown(index) for index in range(len(document.cues))]
+    for _ in range(ATTEMPTS * fit):
+        left = _show_translations(translator, screen, left, options, doubts)
+    content = document.translated(list(map(screen.written, range(len(free)))), translator.target_lang)
+    return _report(content, screen, free, doubts)
 
 
 def _show_translations(
-    translator: Translator, screen: Screen, passages: Sequence[Passage], options: SearchOptions
+    translator: Translator,
+    screen: Screen,
+    passages: Sequence[Passage],
+    options: SearchOptions,
+    doubts: dict[Utterance, list[str]],
 ) -> list[Passage]:
-    """Lay out each passage's translation in its cues. Return those to try again, with tighter budgets."""
-    shown = list(zip(passages, translator.fit(passages, options), strict=True))
-    for passage, result in shown:
-        screen.show(_utterance(passage), result.text)
+    """Lay out each passage's translation, and note its problems in `doubts`.
+
+    Return the passages to try again, each with a budget below the length that it now has.
+    """
+    shown = []
+    for passage, result in zip(passages, translator.fit(passages, options), strict=True):
+        utterance, budget = passage.segment.id, passage.segment.budget
+        text, pairs = without_stand_ins(result.text, utterance.pairs())
+        if result.error or not text:
+            doubts[utterance] = [NOT_TRANSLATED + (result.error or "the model wrote nothing")]
+            continue
+        screen.show(utterance, text, pairs)
+        missed = budget.problem(result.text) if budget else None  # the cue's own report says this better
+        doubts[utterance] = [problem for problem in result.problems if problem != missed]
+        if len(pairs) < len(utterance.pairs()):
+            doubts[utterance].append("some of its markup found no place in the translation")
+        if not missed:  # what missed one budget would miss a tighter one
+            shown.append((passage, result, text))
     return [
-        passage.with_budget(budget)
-        for passage, result in shown
-        if not (passage.segment.budget and result.problems)  # what missed one budget would miss a tighter one
-        and (budget := screen.budget(_utterance(passage), result.text))
+        passage.with_budget(_budget(room, result, text))
+        for passage, result, text in shown
+        if (room := screen.room(passage.segment.id)) is not None
     ]
 
 
-def _utterance(passage: Passage) -> Utterance:
-    return passage.segment.id
+def _budget(room: int, result: Result, text: str) -> Budget:
+    """The budget for a shorter text that has this room. A budget counts the tags too."""
+    return Budget(0, max(1, min(room, len(text) - 1)) + len(result.text) - len(text))
+
+
+def _report(
+    content: str, screen: Screen, free: Sequence[list[str]], doubts: dict[Utterance, list[str]]
+) -> Subtitles:
+    """The result for a finished screen. `free` holds each cue's lines before any was rephrased."""
+    cues = screen.document.cues
+    found = [[cue.problem] if cue.problem else [] for cue in cues]
+    for utterance, own in doubts.items():
+        for turn in utterance.turns:
+            found[turn.cue] += own
+    for index in screen.too_long:
+        if any(map(str.isalpha, "".join(screen.source(index)))):  # and not just a drawing
+            found[index].append(f"{NOT_TRANSLATED}more than {MAX_CUE_CHARACTERS:,} characters")
+
+    problems, review = [], []
+    untranslated = fitting = rephrased = 0
+    for index, cue in enumerate(cues):
+        excess, after = screen.problem(index), screen.shown(index)
+        own = list(dict.fromkeys([*found[index], *([excess] if excess else [])]))
+        is_rephrased = after != free[index]
+        if own:
+            problems.append(f"cue {cue.name} at {cue.times[0]}: {'; '.join(own)}")
+        if reason := reason_for(is_rephrased, own):
+            source, before = "\n".join(screen.source(index)), "\n".join(free[index] if is_rephrased else [])
+            review.append(
+                ReviewEntry(cue.name, " --> ".join(cue.times), source, before, "\n".join(after), reason)
+            )
+        untranslated += any(problem.startswith(NOT_TRANSLATED) for problem in own)
+        fitting += not excess
+        rephrased += is_rephrased
+    return Subtitles(content, len(cues), problems, untranslated, fitting, rephrased, review)

@@ -160,7 +160,7 @@ def test_a_full_disk_under_the_output_is_one_line(toy_model, tmp_path):
     text = write(tmp_path / "text", ["We rent a boat."])
     with Path("/dev/full").open("w") as full, started(MAIN, "translate", toy_model, text, stdout=full) as job:
         (line,) = job.communicate()[1].splitlines()
-    assert "No space left" in line and job.returncode == 1
+    assert "cannot write standard output: No space left" in line and job.returncode == 1
 
 
 @pytest.mark.parametrize("command", ["translate", "annotate", "align"])

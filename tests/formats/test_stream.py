@@ -7,7 +7,7 @@ import sys
 import threading
 
 import pytest
-from helpers import ROOT, write
+from helpers import ROOT, control, write
 
 from fairseq_control import InputError, cli
 from fairseq_control.formats import reading
@@ -32,7 +32,9 @@ def failing_run(capsys, *args):
     with pytest.raises(SystemExit, match="could not translate"):
         cli.main(["translate", *map(str, args)])
     output = capsys.readouterr()
-    return output.out.splitlines(), output.err.splitlines()
+    *reports, summary = output.err.splitlines()
+    assert summary.endswith(f"{len(reports)} reported")
+    return output.out.splitlines(), reports
 
 
 def test_a_bad_line_is_reported_and_the_run_goes_on(translator, toy_model, sources, tmp_path, capsys):
@@ -62,14 +64,19 @@ def test_a_bad_request_in_a_file_costs_only_its_line(translator, toy_model, sour
     assert report.startswith(f"line 1: not translated: in {requests}: unknown attribute")
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [("We go.\nWe go.\n".encode("utf-16"), "UTF-16"), (b"We go.\rWe go.\r", "CR alone")],
-)
-def test_a_file_with_no_readable_line_is_refused(tmp_path, content, message):
-    (tmp_path / "in").write_bytes(content)
-    with pytest.raises(InputError, match=message):
+def test_a_file_with_no_readable_line_is_refused(tmp_path):
+    (tmp_path / "in").write_bytes("We go.\nWe go.\n".encode("utf-16-le"))
+    with pytest.raises(InputError, match="UTF-16"):
         next(iter(reading.LineReader(tmp_path / "in")))
+
+
+@pytest.mark.parametrize(("encoding", "end"), [("cp1252", "\r"), ("utf-16-le", "\r\n")])
+def test_lines_in_a_given_encoding(translator, toy_model, tmp_path, encoding, end):
+    lines = ["We rent Zoë’s boat.", "", "We go."]
+    (tmp_path / "in").write_bytes(end.join(lines).encode(encoding))
+    assert control("translate", toy_model, tmp_path / "in", "--encoding", encoding) == translator.translate(
+        lines
+    )
 
 
 def test_an_open_fifo_is_answered_in_one_batch(translator, sources, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """Breaking a text between cues and between lines."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +16,11 @@ def test_lines_break_at_sensible_places():
     assert wrap("Er wartet schon lange mit dem großen Koffer hier", 42, 2, language("de"))[0].endswith(
         "lange"
     )
+
+
+def test_lines_without_spaces_break_between_words():
+    pytest.importorskip("icu4py")
+    assert wrap("ฉันไม่รู้ว่าประเทศไทยอยู่ที่ไหน", 20, 2, language("th")) == ["ฉันไม่รู้ว่า", "ประเทศไทยอยู่ที่ไหน"]
     assert wrap("私は昨日、友達と映画を見に行きました。", 14, 2, language("ja")) == [
         "私は昨日、",
         "友達と映画を見に行きました。",

@@ -9,12 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairseq_control import InputError
-
-srt = pytest.importorskip("srt")
-pytest.importorskip("webvtt")
-
-from fairseq_control.subtitles.limits import Limits  # noqa: E402
-from fairseq_control.subtitles.translation import translate_subtitles  # noqa: E402
+from fairseq_control.formats.documents import read_document
+from fairseq_control.subtitles.limits import Limits
+from fairseq_control.subtitles.translation import translate_subtitles
 
 YOU, WE = "You need Anna's bike tomorrow.", "We rent Tom's boat soon."
 ROOMY = Limits(line_chars=80)
@@ -27,7 +24,7 @@ def film(*texts):
 
 
 def contents(result):
-    return [cue.content for cue in srt.parse(result.text)]
+    return ["\n".join(cue.lines) for cue in read_document(result.text, None, "film").cues]
 
 
 def test_only_the_words_change(translator):
@@ -36,7 +33,7 @@ def test_only_the_words_change(translator):
     result = translate_subtitles(
         translator, film(*(x.format(YOU, WE) for x in forms)), limits=Limits(line_chars=200)
     )
-    assert result == (film(*(x.format(you, we) for x in forms)), len(forms), [], 0)
+    assert result == (film(*(x.format(you, we) for x in forms)), len(forms), [], 0, len(forms), 0, [])
 
 
 def test_webvtt_keeps_its_blocks_and_settings(translator):
@@ -124,8 +121,8 @@ def test_cues_are_rephrased_to_fit_and_the_rest_are_listed(translator, toy_corpu
     assert len(fitted.problems) < len(free.problems) - 10
     for number, (before, after) in enumerate(zip(contents(free), contents(fitted), strict=True), start=7):
         fits = len(after) <= 44 and max(map(len, after.split("\n"))) <= 26 and after.count("\n") < 2
-        assert fits != any(problem.startswith(f"cue {number}:") for problem in fitted.problems)
-        assert before == after or any(problem.startswith(f"cue {number}:") for problem in free.problems)
+        assert fits != any(problem.startswith(f"cue {number} at") for problem in fitted.problems)
+        assert before == after or any(problem.startswith(f"cue {number} at") for problem in free.problems)
 
 
 @settings(max_examples=60)
@@ -141,9 +138,7 @@ def test_cues_are_rephrased_to_fit_and_the_rest_are_listed(translator, toy_corpu
 def test_any_cues_keep_their_times(translator, cues):
     text = film(*("".join(parts).strip() for parts in cues))
     result = translate_subtitles(translator, text, beam=1, fit=False)
-    assert [(x.index, x.start, x.end) for x in srt.parse(result.text)] == [
-        (x.index, x.start, x.end) for x in srt.parse(text)
-    ]
+    assert re.findall(r".*\n.*-->.*", result.text) == re.findall(r".*\n.*-->.*", text)
 
 
 @pytest.mark.parametrize(
@@ -155,9 +150,8 @@ def test_any_cues_keep_their_times(translator, cues):
         ("WEBVTT\n\n00:0x.000 --> 00:04.000\nLost.", {"format": "vtt"}, "line 3: cannot read a cue's times"),
         (film(WE), {"cues": {1: "length=1"}}, "no cue 1"),
         (film(WE), {"speakers": {"Tom": "length=1"}}, "no cue has the speaker"),
-        (film("boat " * 500), {}, "more than 2,000"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_bad_input_is_named(translator, text, options, message):
     with pytest.raises(InputError, match=message):
@@ -192,4 +186,6 @@ def test_a_cue_that_cannot_be_translated_keeps_its_text(translator):
         result = translate_subtitles(translator, film(f"{long}.", WE), limits=ROOMY)
     first, second = contents(result)
     assert (first.split(), second) == (f"{long}.".split(), translator.translate(WE))
-    assert result.untranslated == 1 and result.problems[0].startswith("cue 7: not translated: a sentence has")
+    assert result.untranslated == 1 and result.problems[0].startswith(
+        "cue 7 at 00:00:00,000: not translated: a sentence has"
+    )

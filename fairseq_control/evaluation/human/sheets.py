@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from data_prep.common.errors import InputError
+from fairseq_control.formats.spreadsheet import new_spreadsheet
 
 ITEM, ANSWER, SAME = "item", "answer", "same"
 ANSWERS = {"a": "A", "b": "B", SAME: SAME, "tie": SAME}
@@ -22,11 +23,10 @@ class Row(NamedTuple):
 
 
 def write_sheet(path: Path, question: str, texts: Mapping[str, Mapping[str, str]]) -> None:
-    # Without a byte order mark, Excel does not read the file as UTF-8.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL)  # a bare semicolon could split a cell
-        writer.writerow([ITEM, *next(iter(texts.values())), f"{ANSWER}: {question} A, B or {SAME}"])
-        writer.writerows([item, *map(_as_text, cells.values()), ""] for item, cells in texts.items())
+    with new_spreadsheet(path) as write_row:
+        write_row([ITEM, *next(iter(texts.values())), f"{ANSWER}: {question} A, B or {SAME}"])
+        for item, cells in texts.items():
+            write_row([item, *cells.values(), ""])
 
 
 def read_sheet(path: Path) -> Iterator[Row]:
@@ -44,11 +44,6 @@ def read_sheet(path: Path) -> Iterator[Row]:
         raise InputError(
             f"{path}, line {line}: broken quotation marks ({error}); save the sheet as CSV from a spreadsheet"
         ) from error
-
-
-def _as_text(cell: str) -> str:
-    """Escape a cell that a spreadsheet would run as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def _decode(path: Path) -> str:

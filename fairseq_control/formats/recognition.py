@@ -1,0 +1,75 @@
+"""Recognising a file's format by its ending or its first lines, so that none is mistaken for plain text."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from data_prep.common.errors import InputError
+from data_prep.common.text import TextFile
+from fairseq_control.formats import SUBTITLE_FORMATS
+
+HEAD_LINES = 100  # how many are examined; the comments at the top of a PO file can be long
+ENDINGS = {name: name for name in (*SUBTITLE_FORMATS, "jsonl")} | {"ndjson": "jsonl", "webvtt": "vtt"}
+UNREAD_ENDINGS = {
+    "a message catalogue": "po pot mo xlf xliff sdlxliff tmx resx arb strings properties",
+    "a document": "html htm xhtml doc docx odt rtf pdf pptx epub",
+    "structured data": "xml yaml yml toml ini",
+    "a table": "csv tsv xls xlsx ods",
+    "a subtitle format": "ttml dfxp itt sbv sub smi sami stl scc lrc",
+    "an archive": "zip tar bz2 xz 7z",
+}
+SIGNATURES = {  # patterns for the start of a file, by the name of its format
+    "vtt": r"\s*WEBVTT\b",
+    "ass": r"\s*(?i:\[Script Info\])",
+    "srt": r"\s*(?:\d+\s+)?\d+:[\d:,.]+ *--> *\d",
+    "jsonl": r'\s*\{ *"(?:text|id)" *:',
+}
+UNREAD_SIGNATURES = {
+    "a JSON document": r'\s*(?:\[\s*)?(?:\{\s*"[^"\n]*"\s*:|\[\s*"[^"\n]*",\s*")',
+    "a PO catalogue": r'(?:(?:#.*|msgctxt .*)?\n)*msgid "',
+    "HTML or XML": r"\s*<(?i:\?xml|!doctype|(?:html|xliff|tt|tmx|resources|sami)[\s>])",
+    "a PDF or RTF document": r"%PDF-|\{\\rtf",
+    "SubViewer or MicroDVD subtitles": r"\s*(?:\d+:\d\d:\d\d\.\d+,\d+:\d|\{\d+\}\{\d+\})",
+}
+ADVICE = (
+    "which translate does not read; extract its text, or give --format text to translate each line as it is"
+)
+
+
+def format_of(file: Path, encoding: str) -> str | None:
+    """The format that a file's ending names, if any. Raise InputError if it is one that we do not read."""
+    ending = Path(file.name.lower().removesuffix(".gz")).suffix[1:]
+    for kind, endings in UNREAD_ENDINGS.items():
+        if ending in endings.split():
+            raise InputError(f"{file}: .{ending} is {kind}, {ADVICE}")
+    if ending == "json":
+        if file.is_file() and not _starts_as_json_lines(TextFile(file, encoding)):
+            raise InputError(
+                f"{file} is a JSON document, which translate does not read; "
+                'it takes JSON lines, with an object such as {"text": "Hello"} on each line'
+            )
+        return "jsonl"
+    return ENDINGS.get(ending)
+
+
+def format_in(text: str) -> str | None:
+    """The format that the start of a text shows, if it is one that we read."""
+    return next((name for name, pattern in SIGNATURES.items() if re.match(pattern, text)), None)
+
+
+def check_is_text(head: Sequence[str], name: str) -> None:
+    """Refuse a file whose first lines show that it is not plain text."""
+    text = "\n".join(line.strip()[:200] for line in head)
+    for format, pattern in (SIGNATURES | UNREAD_SIGNATURES).items():
+        if match := re.match(pattern, text):
+            number = match[0].count("\n") + 1
+            kind = "subtitles" if format in SUBTITLE_FORMATS else "JSON lines"
+            found = (
+                f"{kind}; give --format {format}, or text" if format in SIGNATURES else f"{format}, {ADVICE}"
+            )
+            raise InputError(f"{name}, line {number}: this looks like {found}")
+
+
+def _starts_as_json_lines(file: TextFile) -> bool:
+    first = next((line for line in file.valid_lines() if line.strip()), None)
+    return first is None or (first.lstrip().startswith("{") and bool(re.search(r'"text"\s*:', first)))

@@ -1,0 +1,32 @@
+"""The review: a list of the lines or cues that were rephrased or are doubtful, for a person to check."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from fairseq_control.formats.spreadsheet import new_spreadsheet
+
+
+class ReviewEntry(NamedTuple):
+    """One line or cue to check. The fields are the columns of the review file."""
+
+    number: str  # of the line, or the cue's number or identifier
+    time: str  # a cue's start and end; empty for a line
+    source: str
+    before: str  # the free translation, if it was rephrased; otherwise empty
+    after: str  # what the output holds
+    reason: str
+
+
+def reason_for(is_rephrased: bool, problems: Iterable[str]) -> str:
+    """Why a translation needs checking. It is empty if there is no reason."""
+    return "; ".join(["rephrased", *problems] if is_rephrased else problems)
+
+
+@contextmanager
+def new_review(path: Path) -> Iterator[Callable[[ReviewEntry], None]]:
+    """Give a function that adds an entry to a CSV file, which is written whole or not at all."""
+    with new_spreadsheet(path) as write_row:
+        write_row(ReviewEntry._fields)
+        yield write_row
