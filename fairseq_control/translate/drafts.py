@@ -4,14 +4,19 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 from data_prep.common.attribute import RATIOS
 from data_prep.common.subwords import Vocabulary
 from fairseq_control.controls.request import Request
 from fairseq_control.search.options import Bounds, SearchOptions
 from fairseq_control.search.searcher import Searcher
+from fairseq_control.translate.alignment import tag_evidence
+from fairseq_control.translate.ends import with_ending
 from fairseq_control.translate.passage import Candidate, Draft, Passage
-from fairseq_control.translate.protection.masking import MaskedSource, Protection
+from fairseq_control.translate.protection.masking import Protection
+from fairseq_control.translate.protection.reading import escapes_of
+from fairseq_control.translate.protection.restoring import MaskedSource
 from fairseq_control.translate.protection.terms import occurring
 from fairseq_control.translate.segment import Segment
 from fairseq_control.translate.sentences import split_sentences
@@ -29,6 +34,14 @@ class _Sentence:
     waiting: Requests = field(default_factory=dict)  # the requests that have no draft yet
     drafts: dict[Hashable, Draft] = field(default_factory=dict)
     error: str | None = None
+
+
+class _Output(NamedTuple):
+    """A candidate, with what the model wrote for it."""
+
+    candidate: Candidate
+    tokens: list[int]
+    written: str
 
 
 @dataclass(frozen=True)
@@ -68,7 +81,7 @@ class Drafter:
         lengths = RATIOS if self.searcher.dials.has_neutral else ()
         scoring = [{name: x for name, x in draft.request.items() if name not in lengths} for draft in drafts]
         (found,) = self.searcher([draft.source for draft in drafts], [requests], options, bounds, scoring)
-        return [list(self._candidates(x.masked, own)) for x, own in zip(drafts, found, strict=True)]
+        return self._candidates([(x.masked, own) for x, own in zip(drafts, found, strict=True)])
 
     def _split(self, segments: Sequence[Segment]) -> dict[tuple[int, str], list[_Sentence]]:
         """The sentences of each distinct text, by the identity of its list of terms and the text."""
@@ -83,11 +96,14 @@ class Drafter:
             for text in texts:
                 if not self.exact:
                     parts = split_sentences(text, self.source_lang, self.target_lang, protection.listed)
-                    sentences = [_Sentence(before, protection.maskings(part)) for before, part in parts]
+                    escapes = escapes_of(text)
+                    sentences = [
+                        _Sentence(before, protection.maskings(part, escapes)) for before, part in parts
+                    ]
                 elif terms:
-                    sentences = [_Sentence("", protection.maskings(text))]
+                    sentences = [_Sentence("", protection.maskings(text, escapes_of(text)))]
                 else:
-                    sentences = [_Sentence("", iter([MaskedSource(text, is_raw=True)]))]
+                    sentences = [_Sentence("", iter([MaskedSource(text)]))]
                 found[identity, text] = sentences
         return found
 
@@ -104,17 +120,19 @@ class Drafter:
                 wanted[tuple(source)].update(sentence.waiting)
         found = self._search(wanted, options)
 
-        for sentence, masked, source in zip(sentences, maskings, sources, strict=True):
-            for key, request in [] if sentence.error else list(sentence.waiting.items()):
-                if source:
-                    hypotheses = found[tuple(source), key]
-                    candidates = list(islice(self._candidates(masked, hypotheses), options.nbest))
-                else:
-                    text = masked.restore(masked.text if masked.is_copied else "")
-                    candidates = [] if text is None else [Candidate(text, 0.0, 0)]
-                if candidates:
-                    sentence.drafts[key] = Draft(masked, source, request, candidates)
-                    del sentence.waiting[key]
+        asked = [
+            (sentence, masked, source, key)
+            for sentence, masked, source in zip(sentences, maskings, sources, strict=True)
+            for key in ([] if sentence.error else sentence.waiting)
+        ]
+        jobs = [(masked, found.get((tuple(source), key), [])) for _, masked, source, key in asked]
+        for (sentence, masked, source, key), own in zip(
+            asked, self._candidates(jobs, options.nbest), strict=True
+        ):
+            if not source and (text := masked.restore(masked.text if masked.is_copied else "")) is not None:
+                own = [Candidate(text, 0.0, 0)]
+            if own:
+                sentence.drafts[key] = Draft(masked, source, sentence.waiting.pop(key), own)
 
     def _search(
         self, wanted: dict[Source, Requests], options: SearchOptions
@@ -133,16 +151,43 @@ class Drafter:
                     found[source, key] = outputs[column][row]
         return found
 
-    def _candidates(self, masked: MaskedSource, hypotheses: Iterable[dict]) -> Iterator[Candidate]:
+    def _candidates(
+        self, jobs: Sequence[tuple[MaskedSource, Iterable[dict]]], count: int | None = None
+    ) -> list[list[Candidate]]:
+        """The first `count` hypotheses of each sentence that keep its terms, as text with its tags placed."""
+        kept = [list(islice(self._restorable(masked, hypotheses), count)) for masked, hypotheses in jobs]
+        tagged = [(masked, own) for (masked, _), own in zip(jobs, kept, strict=True) if masked.pairs]
+        asked = [(masked, [x.tokens for x in own]) for masked, own in tagged]
+        for (masked, own), found in zip(
+            tagged, tag_evidence(self.searcher, self.vocabulary, asked), strict=True
+        ):
+            for index, (output, evidence) in enumerate(zip(own, found, strict=True)):
+                if restored := masked.restored(output.written, evidence):
+                    candidate = output.candidate._replace(text=restored.text, problems=restored.problems)
+                    own[index] = output._replace(candidate=candidate)
+        return [[output.candidate for output in own] for own in kept]
+
+    def _restorable(self, masked: MaskedSource, hypotheses: Iterable[dict]) -> Iterator[_Output]:
         """The hypotheses as text, without those that have lost a protected term."""
         for hypothesis in hypotheses:
-            tokens = hypothesis["tokens"][:-1].tolist()
-            written = self.searcher.backend.tidy(self.vocabulary.target.decode(tokens))
-            if (text := masked.restore(written)) is not None:
-                log_probs = hypothesis.get("judged", hypothesis["positional_scores"])
-                yield Candidate(
-                    text, float(hypothesis["score"]), len(tokens), hypothesis["is_cut"], log_probs
+            tokens = hypothesis["tokens"].tolist()
+            written = self.searcher.backend.tidy(self.vocabulary.target.decode(tokens[:-1]))
+            if not self.exact:
+                written = with_ending(written, masked.text, self.source_lang, self.target_lang)
+            if restored := masked.restored(written):
+                score, log_probs = (
+                    hypothesis["score"],
+                    hypothesis.get("judged", hypothesis["positional_scores"]),
                 )
+                candidate = Candidate(
+                    restored.text,
+                    float(score),
+                    len(tokens) - 1,
+                    hypothesis["is_cut"],
+                    log_probs,
+                    restored.problems,
+                )
+                yield _Output(candidate, tokens, written)
 
 
 def _key(request: Request) -> Hashable:

@@ -9,7 +9,7 @@ import numpy as np
 
 from fairseq_control.controls.request import Request
 from fairseq_control.translate.budget import Budget
-from fairseq_control.translate.protection.masking import MaskedSource
+from fairseq_control.translate.protection.restoring import MaskedSource
 from fairseq_control.translate.segment import Result, Segment
 
 

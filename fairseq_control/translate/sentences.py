@@ -7,10 +7,15 @@ from itertools import accumulate, pairwise
 import sentencex
 
 from data_prep.languages import language
+from fairseq_control.translate.layout import runs
+from fairseq_control.translate.protection.markup import OPENING, tags_of
+from fairseq_control.translate.protection.spans import blanked
 from fairseq_control.translate.protection.terms import NOTHING
+from fairseq_control.translate.protection.verbatim import verbatim_spans
 
 # A quick test for a line that may have several sentences.
 INNER_END = re.compile(r"[.!?…][^\s.!?…]*\s+\S|[。！？].")
+MAY_HAVE_MARKUP = re.compile(r"[<{\[`*_~%/@]")
 # A remark in brackets that is not part of the sentence beside it, as in "[laughs] No!".
 ASIDE = re.compile(r"\A\s*([\[(])([^\[\]()]+)([\])])(?=\s+[^\sa-z]|\s*\Z)|(\[)([^\[\]]+)(\])\s*\Z")
 
@@ -18,18 +23,19 @@ ASIDE = re.compile(r"\A\s*([\[(])([^\[\]()]+)([\])])(?=\s+[^\sa-z]|\s*\Z)|(\[)([
 def split_sentences(
     text: str, source_lang: str, target_lang: str, terms: re.Pattern[str] = NOTHING
 ) -> list[tuple[str, str]]:
-    """Pairs of a separator and a sentence. Line feeds stay in the separators, and no term is split.
+    """Pairs of a separator and a sentence. The layout stays in the separators, and no term is split.
 
     The text's translation is each separator followed by the translation of its sentence.
     """
     space = language(target_lang).sentence_separator
-    found = []
-    for index, line in enumerate(text.split("\n")):
-        parts = [part for part in _parts(line, source_lang, terms) if "".join(part).strip()] or [("", "", "")]
+    found, done = [], 0
+    for start, end in runs(text):
+        parts = [part for part in _parts(text[start:end], source_lang, terms) if "".join(part).strip()]
         for place, (opening, sentence, closing) in enumerate(parts):
-            found.append(((space if place else "\n" * bool(index)) + opening, sentence))
+            found.append(((space if place else text[done:start]) + opening, sentence))
             found += [(closing, "")] * bool(closing)
-    return found
+        done = end if parts else done
+    return [*found, (text[done:], "")] if done < len(text) or not found else found
 
 
 def _parts(line: str, lang: str, terms: re.Pattern[str]) -> Iterator[tuple[str, str, str]]:
@@ -37,13 +43,25 @@ def _parts(line: str, lang: str, terms: re.Pattern[str]) -> Iterator[tuple[str, 
     if not INNER_END.search(line) and not ASIDE.search(line):
         yield "", line, ""
         return
-    inside = {place for match in terms.finditer(line) for place in range(match.start() + 1, match.end())}
-    ends = [
-        end for end in accumulate(map(len, sentencex.segment(language(lang).code, line))) if end not in inside
-    ]
-    # Closing tags belong to the sentence before them.
-    ends = [end + len(re.findall(r"\A(?:</\w+>)*", line[end : end + 99])[0]) for end in ends]
-    for start, end in pairwise([0, *ends[:-1], len(line)]):
+    whole = [match.span() for match in terms.finditer(line)]
+    tags = []
+    if MAY_HAVE_MARKUP.search(line):
+        whole += verbatim_spans(line)
+        tags = tags_of(line, whole)
+    inside = {place for start, end in [*whole, *(x.span for x in tags)] for place in range(start + 1, end)}
+    # The splitter sees tags as spaces. Those that follow a sentence directly belong to it.
+    bare = blanked(line, (tag.span for tag in tags))
+    closing_ends = {tag.span[0]: tag.span[1] for tag in tags if tag.side != OPENING}
+    ends: list[int] = []
+    last = len(bare.rstrip())
+    for end in accumulate(map(len, sentencex.segment(language(lang).code, bare))):
+        while end and bare[end - 1].isspace():
+            end -= 1
+        while end in closing_ends:
+            end = closing_ends[end]
+        if end not in inside and end > max(ends[-1:], default=0) and end < last:
+            ends.append(end)
+    for start, end in pairwise([0, *ends, len(line)]):
         done = start
         for match in ASIDE.finditer(line[start:end]):
             if inside.isdisjoint(range(start + match.start(), start + match.end())):

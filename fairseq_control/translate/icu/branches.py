@@ -105,10 +105,11 @@ def _wording(parts: Sequence[Part], chosen: Sequence[tuple[Choice, str]]) -> Wor
     keys = {choice.name: key for choice, key in chosen if choice.kind != "select"}
     placeholders: dict[Verbatim | Count, str] = {}
     for part in dict.fromkeys(x for x in parts if isinstance(x, Verbatim | Count)):
+        other = OTHER_SAMPLE + len(placeholders)  # numbers that differ can be told apart after reordering
         if isinstance(part, Count):
-            label = f"#{_sample(keys[part.name], part.offset)}"
+            label = f"#{_sample(keys[part.name], part.offset, other)}"
         elif (name := re.split("[,}]", part.text[1:])[0].strip()) in keys:
-            label = f"#{_sample(keys[name], 0)}"
+            label = f"#{_sample(keys[name], 0, other)}"
         else:
             label = re.sub(r"\W", "", name, flags=re.ASCII) or "_"
         while f"{{{label}}}" in placeholders.values():
@@ -118,8 +119,8 @@ def _wording(parts: Sequence[Part], chosen: Sequence[tuple[Choice, str]]) -> Wor
     return Wording(text, {placeholder: part for part, placeholder in placeholders.items()})
 
 
-def _sample(key: str, offset: int) -> int:
-    return max(0, int(float(key[1:])) - offset) if key[0] == "=" else SAMPLES.get(key, OTHER_SAMPLE)
+def _sample(key: str, offset: int, other: int) -> int:
+    return max(0, int(float(key[1:])) - offset) if key[0] == "=" else SAMPLES.get(key, other)
 
 
 def _wordings(tree: Fork | Wording) -> list[Wording]:
@@ -188,6 +189,8 @@ def _shared_start(branches: Sequence[list[Part]], choice: Choice) -> list[Part]:
     end = open_tags = 0
     for index, part in enumerate(branches[0][:size]):
         if isinstance(part, Choice) or (isinstance(part, Count) and part.name == choice.name):
+            break
+        if isinstance(part, Verbatim) and part.text.startswith("'#"):  # only a plural reads this as quoted
             break
         if isinstance(part, Verbatim) and re.fullmatch("<.*[^/]>", part.text):
             open_tags += -1 if part.text[1] == "/" else 1

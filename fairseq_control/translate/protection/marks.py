@@ -1,22 +1,27 @@
-"""Taking emoji and markup out of a text, and putting them in the matching places of its translation."""
+"""Taking emoji and markup out of a text, and putting them at the same relative place in its translation."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from fairseq_control.translate.protection.terms import NOTHING, NUMBER, VERBATIM, merged
+from fairseq_control.translate.protection.numbers import NUMBER
+from fairseq_control.translate.protection.spans import Span, between, interleaved, merged, visible_size
+from fairseq_control.translate.protection.verbatim import verbatim_spans
 
 TAG = (  # of HTML, WebVTT or SubStation; the first form allows angle brackets in an attribute
     r"""<\w+(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*')){1,30}\s*/?>"""
-    r"|</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}"
+    r"|</?[A-Za-z][^<>]*>|</?\d[\d:.]*/?>|\{\\[^{}]*\}"
 )
-OPENS_WORD = re.compile(r"[\w{%$@#(\[]")
+OPENS_WORD = r"[\w{%$@#(\[]"
 
 # Where a mark may go. Japanese and Chinese have no spaces, so there it may follow punctuation.
-BEFORE_WORD = re.compile(r"(?<![^\s、。，])\S")
-AFTER_WORD = re.compile(r"(?<=\w)(?![\w'’-])")
-AFTER_PUNCTUATION = re.compile(r"(?<=\S)(?!\S)|(?<=[、。，])")
+BEFORE_WORD = r"(?<![^\s、。，])(?=\S)"
+AFTER_WORD = r"(?<=\w)(?![\w'’-])"
+AFTER_PUNCTUATION = r"(?<=\S)(?!\S)|(?<=[、。，])"
+# A line break or a no-break space takes the place of a space.
+FOR_SPACE = " "
+FOR_SPACE_AFTER_NUMBER = r"(?<=\d) "
 
 
 class Mark(NamedTuple):
@@ -24,42 +29,65 @@ class Mark(NamedTuple):
 
     text: str  # with the space that goes with it
     place: float  # the share of the other characters that come before it
-    positions: re.Pattern[str]  # matches the positions where it may be put back
+    positions: str  # a pattern for where it may be put back
 
 
 def take_marks(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Mark]]:
     """The text without the matches of `pattern`, and those as marks."""
-    pieces = pattern.split(text)
-    total, seen, marks = sum(map(_size, pieces)), 0, []
-    for match, (before, after) in zip(pattern.finditer(text), pairwise(pieces), strict=True):
-        seen += _size(before)
-        lead, trail = " " * before[-1:].isspace(), " " * after[:1].isspace()
-        if not seen or (lead and OPENS_WORD.match(after)):
-            marks.append(Mark(match[0] + trail, seen / max(total, 1), BEFORE_WORD))
+    spans = [match.span() for match in pattern.finditer(text)]
+    marks = marks_at(text, spans, [text[start:end] for start, end in spans])
+    return without_marks(text, spans), marks
+
+
+def put_marks(text: str, marks: Sequence[Mark]) -> str:
+    """Insert each mark near its relative place, in order, outside words, numbers and placeholders."""
+    placed = list(places(text, marks, verbatim_spans(text)))
+    return interleaved(between(text, (span for span, _ in placed)), (mark for _, mark in placed))
+
+
+def marks_at(text: str, spans: Sequence[Span], spellings: Sequence[str]) -> list[Mark]:
+    """A mark for each span of the text, which will be written as its entry in `spellings`."""
+    pieces = between(text, spans)
+    rest, sizes = "".join(pieces), list(accumulate(map(visible_size, pieces)))
+    marks, offset, last = [], 0, ""
+    for (start, end), spelling, piece, seen in zip(spans, spellings, pieces, sizes, strict=False):
+        offset, last = offset + len(piece), piece.rstrip()[-1:] or last
+        lead, trail = " " * text[start - 1 : start].isspace(), " " * text[end : end + 1].isspace()
+        place = seen / max(sizes[-1], 1)
+        if not seen or (lead and re.match(OPENS_WORD, rest[offset : offset + 1])):
+            marks.append(Mark(spelling + trail, place, BEFORE_WORD))
         else:
-            positions = AFTER_WORD if before.rstrip()[-1:].isalnum() else AFTER_PUNCTUATION
-            marks.append(Mark(lead + match[0], seen / total, positions))
-    # Where only a mark separated two words, a space replaces it.
-    spaced = (" " * (x[-1:].isalnum() and y[:1].isalnum()) + y for x, y in pairwise(["", *pieces]))
-    return " ".join("".join(spaced).split()), marks
+            marks.append(Mark(lead + spelling, place, AFTER_WORD if last.isalnum() else AFTER_PUNCTUATION))
+    return marks
 
 
-def put_marks(text: str, marks: Sequence[Mark], terms: re.Pattern[str] = NOTHING) -> str:
-    """Insert each mark near its relative place, in order, outside words, numbers, placeholders and terms."""
-    spans = merged(match.span() for pattern in (terms, VERBATIM, NUMBER) for match in pattern.finditer(text))
+def without_marks(text: str, spans: Sequence[Span]) -> str:
+    """The text without the spans. Where only they separated two words, a space replaces them."""
+    pieces = list(filter(None, between(text, spans)))
+    spaced = (
+        " " * (x[-1:].isalnum() and y[0].isalnum()) + y for x, y in zip(["", *pieces], pieces, strict=False)
+    )
+    return " ".join("".join(spaced).split())
+
+
+def places(text: str, marks: Iterable[Mark], whole: Iterable[Span]) -> Iterator[tuple[Span, str]]:
+    """Where each mark goes, in order, and its text. None goes inside a number or a span of `whole`."""
+    spans = merged([*whole, *(match.span() for match in re.finditer(NUMBER, text))])
     around = {place: (start, end) for start, end in spans for place in range(start + 1, end)}
-    pieces, done = [], 0
+    ends = [0, *(place for place, character in enumerate(text, 1) if not character.isspace())]
+    done = 0
     for mark in marks:
-        place = ideal = round(mark.place * len(text))
+        start = end = ideal = ends[round(mark.place * (len(ends) - 1))]
         if 0 < mark.place < 1:
-            positions = (match.start() for match in mark.positions.finditer(text))
-            edges = (around[x][mark.positions is not BEFORE_WORD] if x in around else x for x in positions)
-            _, place = min(((abs(x - ideal), x) for x in edges), default=(0, len(text)))
-        place = max(place, done)
-        pieces += [text[done:place], mark.text]
-        done = place
-    return "".join([*pieces, text[done:]])
-
-
-def _size(text: str) -> int:
-    return len("".join(text.split()))
+            found = [match.span() for match in re.finditer(mark.positions, text)]
+            if mark.positions in (FOR_SPACE, FOR_SPACE_AFTER_NUMBER):
+                spaces = found or [match.span() for match in re.finditer(FOR_SPACE, text)]
+                found = [x for x in spaces if x[0] >= done and x[0] not in around]
+                if not found and mark.text.startswith("&"):
+                    continue  # no words are left for a no-break space to join
+            else:
+                edges = (around[x][mark.positions != BEFORE_WORD] if x in around else x for x, _ in found)
+                found = [(x, x) for x in edges]
+            start, end = min(found, key=lambda x: abs(x[0] - ideal), default=(len(text), len(text)))
+        yield (max(start, done), max(end, done)), mark.text
+        done = max(end, done)

@@ -1,0 +1,128 @@
+"""A masked sentence, and restoring what was masked in its translation."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fairseq_control.translate.protection.marks import Mark, places
+from fairseq_control.translate.protection.numbers import has_numbers, misspelled_numbers
+from fairseq_control.translate.protection.pairs import Evidence, Pair, evidence_of_position, place_pairs
+from fairseq_control.translate.protection.spans import Span, between, blanked, interleaved
+from fairseq_control.translate.protection.terms import whole_words
+
+
+class Restored(NamedTuple):
+    text: str
+    problems: tuple[str, ...] = ()
+
+
+class Edit(NamedTuple):
+    """Text that replaces a span of a translation. `rank` orders the edits at one place."""
+
+    span: Span
+    rank: tuple[int, ...]
+    text: str
+
+
+@dataclass(frozen=True)
+class MaskedSource:
+    """A sentence as the model gets it, with what is needed to restore the masked parts."""
+
+    text: str
+    substitutes: Sequence[tuple[str, str]] = ()  # pairs of a word in `text` and the term that it replaces
+    loose_marks: Sequence[Mark] = ()  # what was taken out, and goes back to its relative place
+    pairs: Sequence[Pair] = ()  # the tags that were taken out, and go back around their words
+    numbers: Sequence[str] = ()  # the long ones, whose separators the model may change
+    escapes: Mapping[int, str] = field(default_factory=dict)  # how the source spells certain characters
+    problems: tuple[str, ...] = ()  # of every translation that is restored in this way
+    was_upper_case: bool = False
+    is_copied: bool = False  # the sentence has nothing to translate, and bypasses the model
+
+    @property
+    def marks(self) -> list[Mark]:
+        """All that was taken out, which adds to the length of a translation."""
+        return [
+            *self.loose_marks,
+            *(Mark(x.opening + x.closing, x.start / len(self.text), "") for x in self.pairs),
+        ]
+
+    def restore(self, translation: str) -> str | None:
+        """The text of `restored`, with tags at their relative places."""
+        restored = self.restored(translation)
+        return restored.text if restored else None
+
+    def restored(self, translation: str, evidence: Mapping[int, Evidence] | None = None) -> Restored | None:
+        """Put terms and marks back. Return None if a term or a number is lost, or a term is repeated.
+
+        `evidence` says which characters match a pair of tags, by the pair's index.
+        """
+        if not (self.substitutes or self.loose_marks or self.pairs or self.numbers):
+            return Restored(self._spelled(translation), self.problems)
+        edits = self._terms(translation)
+        if edits is None:
+            return None
+        if self.numbers:
+            rest = blanked(translation, (x.span for x in edits), "\0")
+            if not has_numbers(rest, self.numbers):
+                return None
+            edits += [Edit(span, (), number) for span, number in misspelled_numbers(rest, self.numbers)]
+        whole = [edit.span for edit in edits]
+        marks = places(translation, self.loose_marks, whole) if self.loose_marks else ()
+        edits += [Edit(span, (1, index), text) for index, (span, text) in enumerate(marks)]
+        tags, problems = self._tags(translation, evidence or {}, whole) if self.pairs else ([], [])
+        edits = sorted(edits + tags)
+        pieces = map(self._spelled, between(translation, (edit.span for edit in edits)))
+        return Restored(interleaved(pieces, (x.text for x in edits)).strip(), (*self.problems, *problems))
+
+    def _terms(self, translation: str) -> list[Edit] | None:
+        """Each term in place of its substitute. Terms that share a substitute keep their order."""
+        if not self.substitutes:
+            return []
+        terms = defaultdict(list)
+        for word, term in reversed(self.substitutes):
+            terms[word].append(term)
+        # A genitive's s stays, and so does the ending of an ordinal.
+        patterns = [whole_words((x for x in terms if not x.isdigit()), translation, ending="s?").pattern]
+        patterns += [rf"(?<!\d)(?<!\d[.,]){x}(?![.,]?\d)" for x in terms if x.isdigit()]
+        found = list(re.finditer("|".join(patterns), translation))
+        if sorted(match[0] for match in found) != sorted(word for word, _ in self.substitutes):
+            return None
+        return [Edit(match.span(), (), terms[match[0]].pop()) for match in found]
+
+    def _tags(
+        self, translation: str, evidence: Mapping[int, Evidence], whole: Sequence[Span]
+    ) -> tuple[list[Edit], list[str]]:
+        """The tags of each pair at their places, and a problem for each pair that matches no word."""
+        own = [
+            evidence[index] if index in evidence else evidence_of_position(pair, self.text, translation)
+            for index, pair in enumerate(self.pairs)
+        ]
+        edits, problems = [], []
+        placements = place_pairs(self.pairs, own, self.text, translation, whole)
+        for index, (pair, ((start, end), is_matched)) in enumerate(zip(self.pairs, placements, strict=True)):
+            if start < end:  # at one place, inner tags close first, and outer tags open first
+                edits += [
+                    Edit((start, start), (2, index), pair.opening),
+                    Edit((end, end), (0, -index), pair.closing),
+                ]
+            else:
+                edits += self._empty(index, start)
+            if not is_matched:
+                words = self.text[pair.start : pair.end]
+                problems.append(f'the tags around "{words}" match no words of the translation')
+        return edits, problems
+
+    def _empty(self, index: int, place: int) -> list[Edit]:
+        """The tags of a pair that encloses nothing, in the order that keeps all tags well nested."""
+        pair = self.pairs[index]
+        if not pair.opening:
+            return [Edit((place, place), (0, -index), pair.closing)]
+        if not pair.closing:
+            return [Edit((place, place), (2, index), pair.opening)]
+        return [Edit((place, place), (0, -len(self.pairs), index), pair.opening + pair.closing)]
+
+    def _spelled(self, text: str) -> str:
+        text = text.upper() if self.was_upper_case else text
+        return text.translate(self.escapes) if self.escapes else text

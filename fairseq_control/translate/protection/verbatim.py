@@ -1,0 +1,58 @@
+"""Finding what must come through byte for byte: code, links, addresses and placeholders.
+
+The patterns are compiled on first use, and only if a text has the character that they need. Each repetition
+that could fail is bounded or stops at its own first character, which keeps the time linear.
+"""
+
+import re
+
+from fairseq_control.translate.protection.spans import Span, blanked
+
+UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"  # the ranges of `is_unspaced`
+WINDOWS_PATH = r"(?<![\w\\])(?:[A-Z]:|%\w+%|\.\.?|\\(?=\\\w))\\[\w\\.$~-]*[\w\\]"
+PRINTF = r"%(?:\d+\$|\([\w.-]+\)|<\w+>)?[-+#0']{0,3}(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh?|ll?|[Lzjtq])?[A-Za-z@]"
+# Each pattern follows a character that every match holds. An earlier one hides its matches from the rest.
+PATTERNS = [
+    ("`", r"(?<![`\\])(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)"),  # Markdown's code
+    ("<", r"<(code|kbd|samp|tt|var|pre|xliff:g|ph)\b[^<>]*>(?:(?!<\1).){0,500}?</\1>"),
+    ("<", r"""<(\w+)\s[^<>]{0,200}?translate=["']no["'][^<>]*>[^<>]*</\1>"""),
+    ("<", r"<%[^<>]*%>|<\?[^<>]*\?>|<!--[^<>]*-->"),
+    ("{", r"[$#%]?\{(?!\\)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"),  # {0:d}, {{ name }}, {% if x %}
+    ("/", r"""\b[a-z]{2,10}://(?:\(\w*\)|[^\s<>"()])*(?:[\w/=]|\(\w*\))"""),  # a link
+    ("w", r"""\bwww\.[^\s<>"()]*[\w/=]"""),
+    ("@", r"(?<![\w.+-])\w[\w.+'-]{0,63}@[\w-]+(?:\.[\w-]+)+"),  # an address
+    ("\\", WINDOWS_PATH),
+    ("/", r"(?<![^\s(\"'])(?:~|\.\.?)?/[\w.-]+/[\w./-]*[\w/]"),  # a Unix path
+    ("%", rf"%#@\w+@|%[^\W\d][\w.-]+%(?![\w(.%@])|(?<!\d){PRINTF}|%%|(?<!\d)%L?\d\d?(?!\d)"),
+    ("$", r"\$t\([^()]*\)|(?<!\w)\$[^\W\d]\w*\$?"),  # $t(key), $name, $NAME$
+    (":", r"(?<![^\s(\[\"'“„«>*]):[^\W\d]\w+:?"),  # :seconds, :smile:
+    ("@", r"(?<!\w)@[^\W\d]\w*(?:[.-]\w+)*"),  # a handle
+    ("#", r"(?<![\w&])#[^\W\d]\w*"),  # a hashtag
+    ("[", r"\[\[[^\[\]]*\]\]|(?<![\w.])[^\W\d][\w.]*(?:\[[\w\"':-]*\])+(?!\()|\[\^\w+\]"),  # array[0]
+    ("(", r"(?<![\w.])[^\W\d][\w.]*\(\)"),  # a function
+    ("_", r"(?<!\w)(?:__[^\W_]\w*(?<=__)|[^\W_]+_+[^\W_]\w*)(?!\w)"),  # __count__, snake_case
+    ("-", r"(?<![^\s(\"'])--[a-z][\w-]*"),  # a command's option
+    ("&", r"&[A-Za-z][\w.]*;"),  # an entity that is not HTML's
+]
+# Placeholders that stand for a number, going by their format or by the names that programmers give them.
+NUMERIC = (
+    r"%[^A-Za-z(]*(?:\(\w+\))?[\d.]*[hlzq]*[diufg]\b|:[\d.,]*[dfn]\}|, *number|\{#?\d+_*\}|\{n\}"
+    r"|(?i:(?<![a-z])(?:count|num|number|total|amount|percent|(?:second|minute|hour|day|week|month|year)s)\b)"
+)
+
+
+def verbatim_spans(text: str) -> list[Span]:
+    """Where a text has code, links, addresses, handles and placeholders."""
+    if not text.isascii():  # these end where a script without spaces begins
+        text = "".join(["\1" if is_unspaced(x) else x for x in text])
+    spans: list[Span] = []
+    for needed, pattern in PATTERNS:
+        if needed in text and (found := [match.span() for match in re.finditer(pattern, text)]):
+            spans += found
+            text = blanked(text, found, "\0")
+    return spans
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether a character is Thai, Lao, Japanese or Chinese, where any character may end a word."""
+    return "\u0e00" <= character <= "\u0eff" or "\u3040" <= character <= "\u9fff"
