@@ -12,7 +12,7 @@ dependencies:
   - jinja2
   - matplotlib-base>=3.8
   - nltk>=3.9
-  - numba>=0.60
+  - numba>=0.62
   - numpy>=2.1
   - sacrebleu>=2.4
   - sacremoses

@@ -8,7 +8,7 @@ HERE = Path(__file__).parent
 TRANSLATING = [
     "filelock",
     "huggingface-hub>=1.10",
-    "numba>=0.60",
+    "numba>=0.62",
     "numpy>=2.1",
     "protobuf",
     "safetensors>=0.4",

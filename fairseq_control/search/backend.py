@@ -12,6 +12,9 @@ from fairseq_control.search.beam import Hypotheses, beam_search, first_step
 from fairseq_control.search.options import Bounds, SearchOptions, Stops
 from fairseq_control.search.steps import Decoder, Step
 
+# The first and the largest margin of the default search. A large model needs fewer hypotheses.
+SMALL_MODEL_MARGINS, PRETRAINED_MARGINS = (1.0, 2.0), (0.6, 1.2)
+
 Prefix = tuple[int, ...]  # a sentence's index, then the first words of a target
 
 
@@ -56,6 +59,7 @@ class Backend(ABC):
     max_target: int
     batch_size: int  # hypotheses
     workers: int  # batches at a time
+    margins = SMALL_MODEL_MARGINS
     memory_errors: tuple[type[Exception], ...] = ()  # after which a smaller batch may succeed
 
     @abstractmethod

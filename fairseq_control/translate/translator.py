@@ -27,7 +27,6 @@ from fairseq_control.translate.segment import Result, Segment, Translation
 if TYPE_CHECKING:
     from data_prep.annotate.annotator import Annotator
 
-FIRST_MARGIN, MARGIN = 1.0, 2.0  # how the default search prunes its beam: see `SearchOptions`
 DEFAULT_OPTIONS = SearchOptions()
 SURROGATE = re.compile(r"[\ud800-\udfff]")
 NO_NBEST_WITH_BUDGET = "a budget gives one translation, not an n-best list"
@@ -281,7 +280,8 @@ class Translator:
     def _with_pruning(self, options: SearchOptions, nbest: int) -> SearchOptions:
         if nbest > 1 or self.exact:
             return replace(options, nbest=nbest)
-        return replace(options, nbest=1, first_margin=FIRST_MARGIN, margin=MARGIN)
+        first_margin, margin = self.backend.margins
+        return replace(options, nbest=1, first_margin=first_margin, margin=margin)
 
     def _translate_or_raise(
         self, segments: Sequence[Segment], beam: int | None, lenpen: float, nbest: int = 1

@@ -12,11 +12,14 @@ from fairseq_control.controls.encoding import slots_of
 from fairseq_control.engines.cpu.output import Output
 from fairseq_control.engines.cpu.steering import Adaptation, Steering
 from fairseq_control.engines.cpu.transformer import Context, Transformer, consecutive
-from fairseq_control.search.backend import Backend, Batch
+from fairseq_control.search.backend import SMALL_MODEL_MARGINS, Backend, Batch
 from fairseq_control.search.steps import Decoder, Step, TopK
 
 ENCODER_TOKENS = 256  # at a time, so that their activations stay in the CPU's cache
 STORE_GROWTH = 1.5
+# A batch's hypotheses times the keys of one token in all layers. This keeps the memory of its stores level.
+BATCH_KEYS = 600_000
+SMALLEST_BATCH, LARGEST_BATCH = 128, 512  # hypotheses; with fewer, the CPU waits for the weights
 
 
 class Tokens(NamedTuple):
@@ -30,8 +33,6 @@ class Tokens(NamedTuple):
 
 
 class CpuBackend(Backend):
-    batch_size = int(__import__("os").environ.get("BS", 192))
-
     def __init__(
         self,
         model: Transformer,
@@ -39,26 +40,26 @@ class CpuBackend(Backend):
         steering: Steering,
         workers: int,
         tidy: Callable[[str], str] = str,
+        margins: tuple[float, float] = SMALL_MODEL_MARGINS,
     ) -> None:
         self.model, self.tokens, self.steering = model, tokens, steering
-        self.output = output = Output(model.arrays)
-        self.workers, self._tidy, self.slots = workers, tidy, slots_of(steering.dials)
+        self.workers, self._tidy, self.margins = workers, tidy, margins
+        self.output, self.slots = Output(model.arrays), slots_of(steering.dials)
         self.source_words = model.arrays["encoder.words"]
         self.target_words = model.arrays.get("decoder.words", self.source_words)
-        if tokens.source.max() >= len(self.source_words) or tokens.target.max() >= min(
-            len(self.target_words), output.outputs
-        ):
+        target_size = min(len(self.target_words), self.output.outputs)
+        if tokens.source.max() >= len(self.source_words) or tokens.target.max() >= target_size:
             raise ValueError("the subwords have more symbols than the model")
         # Special tokens are no words. As padding, a search leaves them out.
-        self.our_words = np.full(output.outputs, PAD)
+        self.our_words = np.full(self.output.outputs, PAD)
         self.our_words[tokens.target[EOS:]] = np.arange(EOS, len(tokens.target))
-        description = model.description
-        self.max_source = (
-            description.encoder.positions
-            - self.slots.source
-            - len([*tokens.before_source, *tokens.after_source])
-        )
-        self.max_target = description.decoder.positions - self.slots.target - len(tokens.before_target)
+
+        encoder, decoder = model.description.encoder, model.description.decoder
+        keys = decoder.layers * decoder.heads * decoder.head_size
+        self.batch_size = min(max(BATCH_KEYS // keys, SMALLEST_BATCH), LARGEST_BATCH)
+        frame = len(tokens.before_source) + len(tokens.after_source)
+        self.max_source = encoder.positions - self.slots.source - frame
+        self.max_target = decoder.positions - self.slots.target - len(tokens.before_target)
 
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
         return CpuBatch(self, sources)

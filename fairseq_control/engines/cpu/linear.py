@@ -38,7 +38,7 @@ def quantised(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Whole numbers, and the unit of each output: the finest with which no CPU's sums can overflow."""
     units = np.maximum(_largest_sums(weight), 1e-20) / (LARGEST_SUM - 1)
     whole = np.rint(weight / units[:, None])
-    rows = np.arange(len(whole))
+    rows: np.ndarray = np.arange(len(whole))
     while len(rows := rows[_largest_sums(whole[rows]) > LARGEST_SUM]):
         units[rows] /= SHRINKAGE
         whole[rows] = np.rint(weight[rows] / units[rows, None])

@@ -18,6 +18,7 @@ from fairseq_control.engines.cpu.loaders import HUGGING_FACE_LOADERS, Loader
 from fairseq_control.engines.cpu.loaders.fairseq import FairseqLoader, upgraded
 from fairseq_control.engines.cpu.steering import Steering, Update, control_arrays
 from fairseq_control.engines.cpu.transformer import Transformer
+from fairseq_control.search.backend import PRETRAINED_MARGINS
 from fairseq_control.store.cache import Arrays, cached
 from fairseq_control.store.hub import Files
 from fairseq_control.store.hub_frame import Frame
@@ -67,7 +68,10 @@ def _fairseq(stored: StoredModel, is_quantised: bool, workers: int) -> CpuBacken
     form, updates = architecture.get("vector_form", FORM), _updates(stored, loader, arrays)
     steering = Steering(stored.dials, form, arrays.get("control"), shifts, updates)
     return CpuBackend(
-        Transformer.of(loader.description, arrays), Tokens(*map(np.arange, sizes)), steering, workers
+        Transformer.of(loader.description, arrays),
+        Tokens(np.arange(sizes[0]), np.arange(sizes[1])),
+        steering,
+        workers,
     )
 
 
@@ -94,7 +98,14 @@ def _hugging_face(stored: StoredModel, is_quantised: bool, workers: int) -> CpuB
         frame.decoder_prefix(files.config),
     )
     steering = Steering(stored.dials, updates=_updates(stored, loader, arrays))
-    return CpuBackend(Transformer.of(loader.description, arrays), tokens, steering, workers, tokenizer.tidy)
+    return CpuBackend(
+        Transformer.of(loader.description, arrays),
+        tokens,
+        steering,
+        workers,
+        tokenizer.tidy,
+        PRETRAINED_MARGINS,
+    )
 
 
 def _converted(

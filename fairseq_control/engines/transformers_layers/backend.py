@@ -17,7 +17,7 @@ from fairseq_control.engines import gpu
 from fairseq_control.engines.torch_top_k import top_k
 from fairseq_control.engines.transformers_layers.generation import generate
 from fairseq_control.engines.transformers_layers.model import HfModel, decoder_layers, load_base
-from fairseq_control.search.backend import Backend, Batch
+from fairseq_control.search.backend import PRETRAINED_MARGINS, Backend, Batch
 from fairseq_control.search.beam import Hypotheses
 from fairseq_control.search.options import USUAL_LENGTH, Bounds, SearchOptions, Stops
 from fairseq_control.search.steps import Decoder, Step, TopK
@@ -31,6 +31,7 @@ SCORED_LOGITS = 2**24  # the most that are computed at a time, which bounds the 
 
 
 class HfBackend(Backend):
+    margins = PRETRAINED_MARGINS
     memory_errors = (torch.OutOfMemoryError,)
 
     def __init__(self, model: HfModel, exact: bool, threads: int) -> None:

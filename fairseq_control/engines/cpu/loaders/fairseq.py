@@ -83,7 +83,8 @@ class FairseqLoader(Loader):
 
 def upgraded(tensors: Tensors) -> Tensors:
     """The weights of a checkpoint under today's names, if an old release of fairseq wrote it."""
-    renamed, old = {}, set()
+    renamed: dict[str, np.ndarray] = {}
+    old = set()
     for name in tensors:
         if match := re.fullmatch(r"(.*)\.in_proj_(weight|bias)", name):
             parts = zip("qkv", np.split(tensors[name], 3), strict=True)
