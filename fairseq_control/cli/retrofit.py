@@ -39,7 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_device_argument(parser)
 
     add = parser.add_argument_group("Hugging Face models").add_argument
-    add("--source-tag", metavar="TEXT", help="T5's prefix, Marian's >>code<<, or a multilingual model's source language")
+    add(
+        "--source-tag",
+        metavar="TEXT",
+        help="T5's prefix, Marian's >>code<<, or a multilingual model's source language",
+    )
     add("--target-tag", metavar="CODE", help="the target language of NLLB, M2M-100 or mBART")
     parser.set_defaults(**{x: getattr(RetrofitSettings, x, None) for x in RetrofitSettings.__annotations__})
 
