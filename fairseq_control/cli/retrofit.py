@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--source-tag",
         metavar="TEXT",
-        help="T5's prefix, Marian's >>code<<, or a multilingual model's source language",
+        help="T5's prefix, Marian's >>code<<, or the source language's tag",
     )
     add("--target-tag", metavar="CODE", help="the target language of NLLB, M2M-100 or mBART")
     parser.set_defaults(**{x: getattr(RetrofitSettings, x, None) for x in RetrofitSettings.__annotations__})
