@@ -19,7 +19,7 @@ FIELDS = 10  # of an event; the last is its text, which may hold commas
 USUAL_FORMAT = re.compile(
     r"(?:layer|marked),start,end,style,(?:name|actor),marginl,marginr,marginv,effect,text"
 )
-LINE_BREAK = re.compile(r"\\[Nn](?![^{}]*\})")
+LINE_BREAK = re.compile(r"\\[Nn](?![^{}]{0,300}\})")  # but not in a comment
 
 
 class SubStation(Document):

@@ -14,20 +14,24 @@ OVERFLOW_COST = 1000.0  # for each character beyond a capacity; it outweighs eve
 MAX_CANDIDATES = 40  # how many gaps are tried for each break, so that a long text stays quick
 
 
-def split(text: str, capacities: Sequence[int], lang: Language) -> list[str]:
-    """Split a text into about equally full pieces: one for each capacity, or fewer if the words run out."""
+def split(text: str, capacities: Sequence[int], lang: Language, shares: Sequence[int] = ()) -> list[str]:
+    """Split a text into one piece for each capacity, or fewer if the words run out.
+
+    As far as the capacities allow, the pieces' lengths are in proportion to `shares`, or else to them.
+    """
     gaps = [(0, 0), *_gaps(text, lang), (len(text), len(text))]
     capacities = [max(1, capacity) for capacity in capacities[: len(gaps) - 1]]
-    fill = len(text) / sum(capacities)
+    shares = shares[: len(capacities)] or capacities
+    ideals = [len(text) * share / sum(shares) for share in shares]
     inner = (
         _break_cost(text[max(0, start - 20) : start], text[start:end], text[end : end + 20], lang)
         for start, end in gaps[1:-1]
     )
     break_costs = [0.0, *inner, 0.0]
     best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}  # by the gap at which the pieces so far end
-    for index, (capacity, reach) in enumerate(zip(capacities, accumulate(capacities), strict=True)):
+    for index, (capacity, reach) in enumerate(zip(capacities, accumulate(ideals), strict=True)):
         last = len(gaps) - len(capacities) + index
-        near = sorted(range(index + 1, last + 1), key=lambda gap: abs(gaps[gap][0] - fill * reach))
+        near = sorted(range(index + 1, last + 1), key=lambda gap: abs(gaps[gap][0] - reach))
         grown = {}
         for gap in [last] if index == len(capacities) - 1 else {*near[:MAX_CANDIDATES], last}:
             choices = []
@@ -35,7 +39,7 @@ def split(text: str, capacities: Sequence[int], lang: Language) -> list[str]:
                 if before < gap:
                     piece = text[gaps[before][1] : gaps[gap][0]]
                     cost += (
-                        OVERFLOW_COST * max(0, len(piece) - capacity) + abs(len(piece) - fill * capacity) / 2
+                        OVERFLOW_COST * max(0, len(piece) - capacity) + abs(len(piece) - ideals[index]) / 2
                     )
                     choices.append((cost + break_costs[gap], [*pieces, piece]))
             if choices:

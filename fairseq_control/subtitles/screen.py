@@ -43,7 +43,8 @@ class Screen:
         """Distribute a translation over the utterance's turns. With too few words, the last is repeated."""
         turns = utterance.turns
         rooms = [self._room(turn, by_source=True) for turn in turns]
-        texts = split(translation, rooms, self.target) if len(turns) > 1 else [translation]
+        shares = [len(turn.text) for turn in turns]  # so that the words appear about when they are said
+        texts = split(translation, rooms, self.target, shares) if len(turns) > 1 else [translation]
         edges = [0, *accumulate(map(size, texts))]
         for position, turn in enumerate(turns):
             index = min(position, len(texts) - 1)

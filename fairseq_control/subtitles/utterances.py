@@ -14,6 +14,7 @@ MAX_PAUSE = 2000  # milliseconds inside a sentence
 MAX_OVERLAP = 200  # milliseconds; cues that share more are on the screen together, and not just loosely timed
 MAX_CUES = 5  # of a sentence, so that a file without punctuation is not taken for one
 MAX_SIGNS = 4  # turns that may come between two cues of a sentence
+WORD = re.compile(r"\w+")
 TRAILING_DOTS, LEADING_DOTS = re.compile(r"\s*(\.\.\.|…)\Z"), re.compile(r"\A(\.\.\.|…)\s*")
 
 
@@ -67,6 +68,8 @@ class Joiner:
         new = sorted((x for x in turns if not x.original), key=lambda turn: self.cues[turn.cue].start)
         found: list[Utterance] = []
         owners: dict[Turn, Utterance] = {}
+        ordinary = {word for turn in new for word in WORD.findall(turn.text) if word.islower()}
+        ordinary |= self.lang.clause_openers | self.lang.no_break_after
         for position, turn in enumerate(new):
             if not any(map(str.isalpha, turn.text)):
                 continue
@@ -76,7 +79,8 @@ class Joiner:
                     owner
                     and owner.turns[-1] is last
                     and all(self._is_a_sign(x, last, turn) for x in new[earlier + 1 : position])
-                    and self._continues(owner, turn)
+                    and self._may_continue(owner, turn)
+                    and _goes_on(last, turn.text, self.lang, ordinary)
                 ):
                     owner.join(turn)
                     owners[turn] = owner
@@ -98,7 +102,8 @@ class Joiner:
             or (between.text[:1].isupper() and turn.text[0].islower())
         )
 
-    def _continues(self, utterance: Utterance, turn: Turn) -> bool:
+    def _may_continue(self, utterance: Utterance, turn: Turn) -> bool:
+        """Whether the times, places and speakers allow a turn to continue an utterance."""
         last = utterance.turns[-1]
         before, cue = self.cues[last.cue], self.cues[turn.cue]
         if last.cue == turn.cue:
@@ -113,7 +118,7 @@ class Joiner:
             and not (turn.is_new_speaker or turn.is_sung or last.is_sung)
             and turn.speaker in (None, utterance.turns[0].speaker)
             and len(utterance.turns) < MAX_CUES
-            and _goes_on(last, turn.text, self.lang)
+            and all(x.start < x.end for x in (before, cue))  # or some of the words would never be shown
         )
 
 
@@ -121,8 +126,11 @@ def _overlap(first: Cue, second: Cue) -> bool:
     return min(first.end, second.end) - max(first.start, second.start) > MAX_OVERLAP
 
 
-def _goes_on(last: Turn, text: str, lang: Language) -> bool:
-    """Whether `text` continues the sentence of the turn before it, going by punctuation and letter case."""
+def _goes_on(last: Turn, text: str, lang: Language, ordinary: set[str]) -> bool:
+    """Whether `text` continues the sentence of the turn before it, going by punctuation and letter case.
+
+    `ordinary` holds words in lower case that are known not to be names.
+    """
     if re.search("—|--", last.tail) or text[0] in "[(":
         return False
     if text.startswith(last.text):  # captions that grow word by word
@@ -135,7 +143,8 @@ def _goes_on(last: Turn, text: str, lang: Language) -> bool:
         return False
     if ends_a_sentence(last.text, lang) or last.text.isupper() != text.isupper():
         return False
-    if text[0].isupper() and not text.isupper() and not re.match(r"I\b", text):
+    if text[0].isalpha() and text[0].isupper() and not text.isupper() and not re.match(r"I\b", text):
         # The capital may be a name inside the sentence, unless the turn before is a title.
-        return last.text.split()[-1].islower() or last.text.endswith(",")
+        is_name = WORD.findall(text)[0].lower() not in ordinary
+        return last.text.endswith(",") or (is_name and last.text.split()[-1].islower())
     return True

@@ -41,6 +41,17 @@ def test_rolling_captions_are_said_once_and_still_roll(count, height, has_flashe
     assert (result.text, result.problems) == (rolled([line.upper() for line in lines]), [])
 
 
+def test_a_capital_continues_a_sentence_only_if_it_may_be_a_name():
+    cues = ["We like", "Anna's boat", "In May we sail", "Like birds."]
+    assert segments(in_a_row(*cues)) == ["We like Anna's boat", *cues[2:]]
+
+
+def test_words_stay_near_their_time_and_out_of_cues_that_are_never_shown():
+    cues = [(0, 9, "we rent"), (9, 11, "a boat for the whole of the day"), (11, 11, "and"), (12, 14, "sail")]
+    assert translated(timed(*cues)).text == timed(*cues).upper()
+    assert segments(timed(*cues))[1:] == ["and", "sail"]
+
+
 def test_captions_that_grow_are_not_joined():
     assert segments(in_a_row("we", "we rent", "we rent a boat")) == ["we", "we rent", "we rent a boat"]
 
