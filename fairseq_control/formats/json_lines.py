@@ -26,6 +26,8 @@ def read_json_line(line: str, settings: LineSettings, parser: RequestParser) -> 
         if not isinstance(text := fields.pop("text", None), str):
             raise InputError(EXPECTED)
         limits = {name: fields.pop(name) for name in ("max_chars", "isometric") if name in fields}
+        if isinstance(most := limits.get("max_chars"), float) and most.is_integer():
+            limits["max_chars"] = int(most)  # pandas writes 40.0 in a column that has gaps
         if limits.get("max_chars") is not None or limits.get("isometric"):
             settings = settings._replace(max_chars=None, isometric=False)  # the line has a budget of its own
         written = fields.pop("attr_weights", None) or ""

@@ -34,6 +34,10 @@ UNREAD_SIGNATURES = {
 ADVICE = (
     "which translate does not read; extract its text, or give --format text to translate each line as it is"
 )
+NOT_JSON_LINES = (
+    "is a JSON document, which translate does not read; "
+    'it takes JSON lines, with an object such as {"text": "Hello"} on each line'
+)
 
 
 def format_of(file: Path, encoding: str) -> str | None:
@@ -44,10 +48,7 @@ def format_of(file: Path, encoding: str) -> str | None:
             raise InputError(f"{file}: .{ending} is {kind}, {ADVICE}")
     if ending == "json":
         if file.is_file() and not _starts_as_json_lines(TextFile(file, encoding)):
-            raise InputError(
-                f"{file} is a JSON document, which translate does not read; "
-                'it takes JSON lines, with an object such as {"text": "Hello"} on each line'
-            )
+            raise InputError(f"{file} {NOT_JSON_LINES}")
         return "jsonl"
     return ENDINGS.get(ending)
 
@@ -68,6 +69,12 @@ def check_is_text(head: Sequence[str], name: str) -> None:
                 f"{kind}; give --format {format}, or text" if format in SIGNATURES else f"{format}, {ADVICE}"
             )
             raise InputError(f"{name}, line {number}: this looks like {found}")
+
+
+def check_is_json_lines(head: Sequence[str], name: str) -> None:
+    """Refuse an indented JSON document, of which every line would fail."""
+    if re.match(r'\s*[\[{] *\n[ \t]+["{]', "\n".join(line[:200] for line in head)):
+        raise InputError(f"{name} {NOT_JSON_LINES}")
 
 
 def _starts_as_json_lines(file: TextFile) -> bool:

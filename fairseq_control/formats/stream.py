@@ -12,7 +12,7 @@ from fairseq_control.controls.request import needs_references
 from fairseq_control.formats.json_lines import read_json_line, write_json_line
 from fairseq_control.formats.lines import LineSettings, read_line, write_line
 from fairseq_control.formats.reading import LineReader
-from fairseq_control.formats.recognition import HEAD_LINES, check_is_text
+from fairseq_control.formats.recognition import HEAD_LINES, check_is_json_lines, check_is_text
 from fairseq_control.formats.review import ReviewEntry, reason_for
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.translate.oracle import NO_REFERENCE
@@ -68,9 +68,9 @@ class Stream:
         reader = LineReader(self.file, self.encoding)
         head: list[str] = []
         for chunk in self._chunks(reader):
-            if self.format is None and len(head) < HEAD_LINES:
+            if self.format != "text" and len(head) < HEAD_LINES:
                 head += [row.line for row in chunk[: HEAD_LINES - len(head)]]
-                check_is_text(head, reader.name)
+                (check_is_json_lines if self.format else check_is_text)(head, reader.name)
             segments = [x for row in chunk if isinstance(row.parsed, list) for x in row.parsed]
             results = iter(self.translator.translate_segments(segments, self.options, self.nbest or 1))
             yield [self._output(row, results) for row in chunk]

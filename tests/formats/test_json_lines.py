@@ -75,6 +75,13 @@ def test_any_json_line_is_refused_or_answered(translator, scratch, text, fields)
     assert line.error or answer["text"].count("\n") == text.count("\n")
 
 
+def test_an_indented_document_is_refused_with_one_message(toy_model, tmp_path):
+    with pytest.raises(SystemExit, match="is a JSON document"):
+        control(
+            "translate", toy_model, write(tmp_path / "in.jsonl", [json.dumps([{"text": "Go."}], indent=2)])
+        )
+
+
 def test_a_deeply_nested_json_line_is_named(toy_model, tmp_path):
     with pytest.raises(SystemExit, match="line 1: not valid JSON"):
         control("translate", toy_model, write(tmp_path / "deep.jsonl", ["[" * 100_000 + "]" * 100_000]))
@@ -87,6 +94,7 @@ def test_a_deeply_nested_json_line_is_named(toy_model, tmp_path):
         ({"isometric": False}, {"isometric": True}, None),
         ({"isometric": True}, {"max_chars": 9}, Budget(18, 22, False)),
         ({"max_chars": 5}, {"isometric": True}, Budget(0, 5)),
+        ({"max_chars": 5.0}, {}, Budget(0, 5)),
         ({"max_chars": None}, {"max_chars": 9}, None),
         ({"max_chars": None}, {"isometric": True}, Budget(18, 22, False)),
     ],
