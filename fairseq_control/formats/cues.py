@@ -6,15 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from data_prep.common.errors import InputError
-
-Span = tuple[int, int]  # offsets in a text
+from fairseq_control.translate.protection.marks import TAG
+from fairseq_control.translate.protection.spans import Span, between, interleaved
 
 LINE_END = re.compile(r"\r{0,2}\n|\r")  # converting a Windows file twice doubles its carriage returns
 LANGUAGE_FIELD = re.compile(r"lang(?:uage)?[ \t]*[:=][ \t]*([\w-]+)", re.IGNORECASE)
-TAG = (  # of HTML, WebVTT or SubStation; the first form allows angle brackets in an attribute
-    r"""<\w+(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*')){1,30}\s*/?>"""
-    r"|</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}"
-)
 POSITION_TAG = re.compile(r"\\(?:an?\d+|pos\([^()]*\)|move\([^()]*\))")
 
 
@@ -58,11 +54,8 @@ class Document:
         changes += [
             (x.span, line_break.join(own)) for x, own in zip(self.cues, lines, strict=True) if own != x.lines
         ]
-        pieces, done = [], 0
-        for (start, end), new in sorted(changes):
-            pieces += [self.text[done:start], new]
-            done = end
-        return "".join([*pieces, self.text[done:]])
+        changes.sort()
+        return interleaved(between(self.text, [span for span, _ in changes]), [new for _, new in changes])
 
     def line_break(self) -> str:
         """What separates the lines of a cue."""

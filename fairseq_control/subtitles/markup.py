@@ -12,10 +12,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from fairseq_control.translate.protection.spans import between, interleaved, visible_size
+
 STAND_IN = re.compile(r"</?m\d{1,4}>")
 HTML_TAG = re.compile(r"<(/?)([A-Za-z]+)")
 # A SubStation tag that sets one style, or resets it: italic, bold, underline, strike-out or colour.
 STYLE_TAG = re.compile(r"\{\\([ibus]|1?c)(\d*|&H[0-9A-Fa-f]+&?)\}")
+INSIDE_WORD = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff]{2}")  # two letters of scripts that use spaces
 WORD_START, WORD_END = re.compile(r"(?<!\S)\S"), re.compile(r"\w(?![\w'’-])|\S(?!\S)")
 
 
@@ -34,11 +37,6 @@ class Pair(NamedTuple):
     end: int
 
 
-def size(text: str) -> int:
-    """How many places a text takes."""
-    return len("".join(text.split()))
-
-
 def take_tags(text: str, markup: re.Pattern[str], unescaped: Callable[[str], str]) -> tuple[str, list[Tag]]:
     """What a text shows, with single spaces, and its tags."""
     pieces = list(map(unescaped, markup.split(text)))
@@ -46,13 +44,14 @@ def take_tags(text: str, markup: re.Pattern[str], unescaped: Callable[[str], str
     for piece, tag in zip(pieces, markup.findall(text), strict=False):
         offset += len(piece)
         is_after_word, is_before_word = bool(shown[:offset][-1:].strip()), bool(shown[offset:][:1].strip())
-        tags.append(Tag(tag, size(shown[:offset]), is_before_word and not is_after_word))
+        tags.append(Tag(tag, visible_size(shown[:offset]), is_before_word and not is_after_word))
     return " ".join(shown.split()), tags
 
 
 def partners(tags: Sequence[str]) -> dict[int, int]:
     """For the index of each opening tag, that of the tag that closes it. The pairs are well nested."""
-    found, unclosed = {}, []
+    found: dict[int, int] = {}
+    unclosed: list[tuple[str, int]] = []
     for index, tag in enumerate(tags):
         if html := HTML_TAG.match(tag):
             name, closes = html[2].lower(), bool(html[1])
@@ -75,8 +74,7 @@ def pairs_in(text: str, tags: Sequence[Tag]) -> list[Pair]:
     ]
     offsets = _offsets(text)
     splits_a_word = any(
-        0 < tag.place < len(offsets)
-        and re.fullmatch(r"[^\W\u0e00-\uffff]{2}", text[offsets[tag.place] - 1 :][:2])
+        0 < tag.place < len(offsets) and INSIDE_WORD.fullmatch(text[offsets[tag.place] - 1 :][:2])
         for tag in tags
     )
     is_regular = 2 * len(pairs) == len(tags) and all(pair.start < pair.end for pair in pairs)
@@ -86,7 +84,7 @@ def pairs_in(text: str, tags: Sequence[Tag]) -> list[Pair]:
 def with_stand_ins(text: str, pairs: Sequence[Pair]) -> str:
     """The text for the translator, with a numbered tag for each pair."""
     numbered = [x._replace(opening=f"<m{n}>", closing=f"</m{n}>") for n, x in enumerate(pairs)]
-    return with_tags(text, tags_of(numbered, 0, size(text)), str)
+    return with_tags(text, tags_of(numbered, 0, visible_size(text)), str)
 
 
 def without_stand_ins(translation: str, pairs: Sequence[Pair]) -> tuple[str, list[Pair]]:
@@ -112,7 +110,7 @@ def tags_of(pairs: Sequence[Pair], start: int, end: int) -> list[Tag]:
 
 def moved(tags: Sequence[Tag], source: str, translation: str) -> list[Tag]:
     """The tags in their order, each at the edge of a word near the same relative place of the translation."""
-    total, source_total = size(translation), max(1, size(source))
+    total, source_total = visible_size(translation), max(1, visible_size(source))
     places = {offset: place for place, offset in enumerate(_offsets(translation))}
     starts = [places[match.start()] for match in WORD_START.finditer(translation)]
     ends = [places[match.start()] + 1 for match in WORD_END.finditer(translation)]
@@ -127,17 +125,14 @@ def moved(tags: Sequence[Tag], source: str, translation: str) -> list[Tag]:
 
 def with_tags(text: str, tags: Iterable[Tag], escaped: Callable[[str], str]) -> str:
     """Insert the tags into a text. The pieces between them are escaped, so no tag can split an entity."""
-    offsets, inserted = _offsets(text), defaultdict(str)
+    offsets = _offsets(text)
+    inserted: dict[int, str] = defaultdict(str)
     for tag in sorted(tags, key=lambda tag: (tag.place, tag.leans_right)):
         if tag.leans_right and tag.place < len(offsets):
             inserted[offsets[tag.place]] += tag.text
         else:
             inserted[offsets[tag.place - 1] + 1 if tag.place else 0] += tag.text
-    pieces, done = [], 0
-    for offset, markup in inserted.items():
-        pieces += [escaped(text[done:offset]), markup]
-        done = offset
-    return "".join([*pieces, escaped(text[done:])])
+    return interleaved(map(escaped, between(text, [(x, x) for x in inserted])), inserted.values())
 
 
 def _offsets(text: str) -> list[int]:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from data_prep.languages import Language, SubtitleLimits
 from fairseq_control.subtitles.breaks import split, wrap
 from fairseq_control.subtitles.limits import excess, readable
-from fairseq_control.subtitles.markup import Pair, Tag, moved, pairs_in, size, tags_of, with_tags
+from fairseq_control.subtitles.markup import Pair, Tag, moved, pairs_in, tags_of, with_tags
 from fairseq_control.subtitles.rolling import link_repeats, rolling_cues
 from fairseq_control.subtitles.turns import Turn, TurnReader
 from fairseq_control.subtitles.utterances import Utterance
+from fairseq_control.translate.protection.spans import visible_size
 
 MAX_CUE_CHARACTERS = 2000
 
@@ -45,7 +46,7 @@ class Screen:
         rooms = [self._room(turn, by_source=True) for turn in turns]
         shares = [len(turn.text) for turn in turns]  # so that the words appear about when they are said
         texts = split(translation, rooms, self.target, shares) if len(turns) > 1 else [translation]
-        edges = [0, *accumulate(map(size, texts))]
+        edges = [0, *accumulate(map(visible_size, texts))]
         for position, turn in enumerate(turns):
             index = min(position, len(texts) - 1)
             lead, trail = map(len, self._edges(turn))

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from data_prep.languages import Language
 from fairseq_control.formats.cues import Cue
-from fairseq_control.subtitles.markup import Pair, pairs_in, size, with_stand_ins
+from fairseq_control.subtitles.markup import Pair, pairs_in, with_stand_ins
 from fairseq_control.subtitles.punctuation import ends_a_sentence
 from fairseq_control.subtitles.turns import Turn
+from fairseq_control.translate.protection.spans import visible_size
 
 MAX_PAUSE = 2000  # milliseconds inside a sentence
 MAX_OVERLAP = 200  # milliseconds; cues that share more are on the screen together, and not just loosely timed
@@ -42,7 +43,7 @@ class Utterance:
             found += [
                 x._replace(start=x.start + before, end=x.end + before) for x in pairs_in(turn.text, turn.tags)
             ]
-            before += size(turn.text)
+            before += visible_size(turn.text)
         return found
 
     def source(self) -> str:
