@@ -11,14 +11,54 @@ from functools import partial
 from pathlib import Path
 
 from data_prep import politeness
-from fairseq_control import InputError, Translator
+from fairseq_control import InputError, Result, Segment, Translator
 from fairseq_control.subtitles.translation import translate_subtitles
+from fairseq_control.translate.icu.branches import by_branch
 from fairseq_control.translate.protection.masking import Protection
+from fairseq_control.translate.protection.reading import escapes_of
 from fairseq_control.translate.sentences import split_sentences
 
 REPEATS = 2000
 PLAIN = ["!", ".", "a", "A", "1", "a-", "a.", "<", "'", '<a b="']
 GERMAN = ["ihr ", "Sie haben. ", "Tom, ", "frage, ", "und "]
+SIGNS = [
+    "{",
+    "{a",
+    "%",
+    "%a",
+    "`",
+    "*a ",
+    "_",
+    "a_",
+    "[",
+    "a[",
+    "](",
+    "&",
+    "&amp;",
+    "\\",
+    "\\n",
+    "@",
+    "a@",
+    "$",
+]
+SIGNS += [
+    " ",
+    "\t",
+    "- ",
+    "-1",
+    "1,",
+    "1×",
+    "<b>",
+    "<b>a</b> ",
+    "<code>",
+    "://",
+    "a://",
+    "/a",
+    ":a",
+    "%s ",
+    "ﬁ",
+]
+ICU = ["{n, plural, ", "{n, plural, other {a}} ", "'{", "{n, select, a {"]
 FRENCH = ["et ", "ne le ", "si ", "arrose le, "]
 
 Job = Callable[[str], object]
@@ -29,11 +69,20 @@ def jobs(translator: Translator) -> dict[str, tuple[Job, list[str]]]:
         return politeness.label(lang, [line], ["you, they " * (len(line) // 10)])
 
     protection = Protection(translator.vocabulary.source, ["boat", *(f"term{n}" for n in range(1000))])
+
+    def mask(line: str) -> object:
+        return next(protection.maskings(f"We go {line}"))
+
     return {
         "politeness, de": (partial(annotate, "de"), PLAIN + GERMAN),
         "politeness, fr": (partial(annotate, "fr"), PLAIN + FRENCH),
-        "sentences": (lambda line: split_sentences(line, "en", "de"), [*PLAIN, "Go. ", "[a] "]),
-        "terms": (lambda line: next(protection.maskings(line)), [*PLAIN, "boat ", "<i>boat</i> ", "😀 a"]),
+        "sentences": (
+            lambda line: split_sentences(f"Go. {line}.", "en", "de"),
+            [*PLAIN, *SIGNS, "Go. ", "[a] "],
+        ),
+        "escapes": (escapes_of, SIGNS),
+        "terms": (mask, [*PLAIN, *SIGNS, "boat ", "<i>boat</i> ", "😀 a"]),
+        "ICU messages": (lambda line: by_branch([Segment(line)], lambda own: [Result()] * len(own)), ICU),
         "subtitles": (partial(translate_subtitles, translator), PLAIN),
     }
 

@@ -14,7 +14,7 @@ from fairseq_control import Segment
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.translate.drafts import Drafter
 from fairseq_control.translate.icu.branches import by_branch
-from fairseq_control.translate.protection.masking import NAMES
+from fairseq_control.translate.protection.substitutes import NAMES
 
 
 def copies(text):

@@ -11,7 +11,7 @@ import numpy as np
 from data_prep.common.subwords import Vocabulary
 from fairseq_control.controls.values import controls_from_values
 from fairseq_control.search.searcher import Searcher
-from fairseq_control.translate.protection.pairs import Evidence, is_partial
+from fairseq_control.translate.protection.pairs import Evidence
 from fairseq_control.translate.protection.restoring import MaskedSource
 from fairseq_control.translate.protection.spans import visible_size
 
@@ -29,7 +29,7 @@ def tag_evidence(
         (row, index, text)
         for row, (masked, targets) in enumerate(jobs)
         for index, pair in enumerate(masked.pairs)
-        if targets and is_partial(pair, masked.text)
+        if targets and pair.is_partial(masked.text)
         for text in _probes(masked.text, pair.start, pair.end)
     ]
     sources = [x[: searcher.backend.max_source] for x in vocabulary.source.encode([x for _, _, x in asked])]
@@ -62,7 +62,7 @@ def _scores(
 
 
 def _spread(weights: np.ndarray, sizes: Sequence[int]) -> Evidence:
-    """The subwords' weights, shared among their characters. A lone space gives its weight to the next."""
+    """Each subword's weight on its first character. A lone space adds its weight to the next subword."""
     totals = np.zeros(sum(sizes) + 1)
     np.add.at(totals, np.cumsum([0, *sizes[:-1]]), weights)
     return totals[:-1]

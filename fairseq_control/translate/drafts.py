@@ -1,13 +1,13 @@
 """Translating segments freely, sentence by sentence, with their terms protected."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 from data_prep.common.attribute import RATIOS
-from data_prep.common.subwords import Vocabulary
+from data_prep.common.subwords import UNKNOWN_SIGN, Vocabulary
 from fairseq_control.controls.request import Request
 from fairseq_control.search.options import Bounds, SearchOptions
 from fairseq_control.search.searcher import Searcher
@@ -15,11 +15,14 @@ from fairseq_control.translate.alignment import tag_evidence
 from fairseq_control.translate.ends import with_ending
 from fairseq_control.translate.passage import Candidate, Draft, Passage
 from fairseq_control.translate.protection.masking import Protection
+from fairseq_control.translate.protection.pairs import Evidence
 from fairseq_control.translate.protection.reading import escapes_of
 from fairseq_control.translate.protection.restoring import MaskedSource
 from fairseq_control.translate.protection.terms import occurring
 from fairseq_control.translate.segment import Segment
 from fairseq_control.translate.sentences import split_sentences
+
+UNKNOWN_CHARACTER = f"the model wrote {UNKNOWN_SIGN} for a character that it lacks"
 
 Source = tuple[int, ...]  # subword ids
 Requests = dict[Hashable, Request]  # distinct requests, each under its `_key`
@@ -40,8 +43,8 @@ class _Output(NamedTuple):
     """A candidate, with what the model wrote for it."""
 
     candidate: Candidate
+    raw: Candidate  # before its terms and marks were restored
     tokens: list[int]
-    written: str
 
 
 @dataclass(frozen=True)
@@ -162,8 +165,7 @@ class Drafter:
             tagged, tag_evidence(self.searcher, self.vocabulary, asked), strict=True
         ):
             for index, (output, evidence) in enumerate(zip(own, found, strict=True)):
-                if restored := masked.restored(output.written, evidence):
-                    candidate = output.candidate._replace(text=restored.text, problems=restored.problems)
+                if candidate := self._restored(output.raw, masked, evidence):
                     own[index] = output._replace(candidate=candidate)
         return [[output.candidate for output in own] for own in kept]
 
@@ -174,20 +176,22 @@ class Drafter:
             written = self.searcher.backend.tidy(self.vocabulary.target.decode(tokens[:-1]))
             if not self.exact:
                 written = with_ending(written, masked.text, self.source_lang, self.target_lang)
-            if restored := masked.restored(written):
-                score, log_probs = (
-                    hypothesis["score"],
-                    hypothesis.get("judged", hypothesis["positional_scores"]),
-                )
-                candidate = Candidate(
-                    restored.text,
-                    float(score),
-                    len(tokens) - 1,
-                    hypothesis["is_cut"],
-                    log_probs,
-                    restored.problems,
-                )
-                yield _Output(candidate, tokens, written)
+            log_probs = hypothesis.get("judged", hypothesis["positional_scores"])
+            raw = Candidate(
+                written, float(hypothesis["score"]), len(tokens) - 1, hypothesis["is_cut"], log_probs
+            )
+            if candidate := self._restored(raw, masked):
+                yield _Output(candidate, raw, tokens)
+
+    def _restored(
+        self, raw: Candidate, masked: MaskedSource, evidence: Mapping[int, Evidence] | None = None
+    ) -> Candidate | None:
+        if not (restored := masked.restored(raw.text, evidence)):
+            return None
+        is_garbled = not self.exact and UNKNOWN_SIGN in raw.text
+        return raw._replace(
+            text=restored.text, problems=restored.problems + (UNKNOWN_CHARACTER,) * is_garbled
+        )
 
 
 def _key(request: Request) -> Hashable:

@@ -1,21 +1,22 @@
 """Splitting a text into sentences."""
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import sentencex
 
 from data_prep.languages import language
 from fairseq_control.translate.layout import runs
-from fairseq_control.translate.protection.markup import OPENING, tags_of
-from fairseq_control.translate.protection.spans import blanked
+from fairseq_control.translate.protection.markup import NEITHER, OPENING, Tag, tags_of
+from fairseq_control.translate.protection.reading import ENTITY, ESCAPE
+from fairseq_control.translate.protection.spans import blanked, covered
 from fairseq_control.translate.protection.terms import NOTHING
 from fairseq_control.translate.protection.verbatim import verbatim_spans
 
 # A quick test for a line that may have several sentences.
 INNER_END = re.compile(r"[.!?…][^\s.!?…]*\s+\S|[。！？].")
-MAY_HAVE_MARKUP = re.compile(r"[<{\[`*_~%/@]")
+MAY_HAVE_MARKUP = re.compile(r"[<{\[`*_~%/@&\\]")
 # A remark in brackets that is not part of the sentence beside it, as in "[laughs] No!".
 ASIDE = re.compile(r"\A\s*([\[(])([^\[\]()]+)([\])])(?=\s+[^\sa-z]|\s*\Z)|(\[)([^\[\]]+)(\])\s*\Z")
 
@@ -43,24 +44,13 @@ def _parts(line: str, lang: str, terms: re.Pattern[str]) -> Iterator[tuple[str, 
     if not INNER_END.search(line) and not ASIDE.search(line):
         yield "", line, ""
         return
-    whole = [match.span() for match in terms.finditer(line)]
-    tags = []
+    whole, signs = [match.span() for match in terms.finditer(line)], []
     if MAY_HAVE_MARKUP.search(line):
         whole += verbatim_spans(line)
-        tags = tags_of(line, whole)
-    inside = {place for start, end in [*whole, *(x.span for x in tags)] for place in range(start + 1, end)}
-    # The splitter sees tags as spaces. Those that follow a sentence directly belong to it.
-    bare = blanked(line, (tag.span for tag in tags))
-    closing_ends = {tag.span[0]: tag.span[1] for tag in tags if tag.side != OPENING}
-    ends: list[int] = []
-    last = len(bare.rstrip())
-    for end in accumulate(map(len, sentencex.segment(language(lang).code, bare))):
-        while end and bare[end - 1].isspace():
-            end -= 1
-        while end in closing_ends:
-            end = closing_ends[end]
-        if end not in inside and end > max(ends[-1:], default=0) and end < last:
-            ends.append(end)
+        signs = tags_of(line, whole)
+        signs += (Tag(x.span(), "", NEITHER) for x in re.finditer(f"{ENTITY}|{ESCAPE}", line))
+    inside = covered((start + 1, end) for start, end in [*whole, *(x.span for x in signs)])
+    ends = [end for end in _sentence_ends(line, lang, signs) if end not in inside]
     for start, end in pairwise([0, *ends, len(line)]):
         done = start
         for match in ASIDE.finditer(line[start:end]):
@@ -69,3 +59,16 @@ def _parts(line: str, lang: str, terms: re.Pattern[str]) -> Iterator[tuple[str, 
                 yield from [("", line[done : start + match.start()], ""), (opening, aside, closing)]
                 done = start + match.end()
         yield "", line[done:end], ""
+
+
+def _sentence_ends(line: str, lang: str, signs: Sequence[Tag]) -> Iterator[int]:
+    """Where each sentence but the last ends. A closing tag or an escape directly after it belongs to it."""
+    bare = blanked(line, (sign.span for sign in signs)).rstrip()
+    trailing = dict(sign.span for sign in signs if sign.side != OPENING)
+    start = 0
+    for sentence in sentencex.segment(language(lang).code, bare):
+        end, start = start + len(sentence.rstrip()), start + len(sentence)
+        while end in trailing and end < start:
+            end = trailing[end]
+        if sentence.strip() and start < len(bare):
+            yield min(end, start)

@@ -6,8 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from fairseq_control.translate.protection.numbers import NUMBER
-from fairseq_control.translate.protection.spans import Span, between, interleaved, merged, visible_size
-from fairseq_control.translate.protection.verbatim import verbatim_spans
+from fairseq_control.translate.protection.spans import Span, between, merged, visible_size
 
 TAG = (  # of HTML, WebVTT or SubStation; the first form allows angle brackets in an attribute
     r"""<\w+(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*')){1,30}\s*/?>"""
@@ -32,19 +31,6 @@ class Mark(NamedTuple):
     positions: str  # a pattern for where it may be put back
 
 
-def take_marks(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Mark]]:
-    """The text without the matches of `pattern`, and those as marks."""
-    spans = [match.span() for match in pattern.finditer(text)]
-    marks = marks_at(text, spans, [text[start:end] for start, end in spans])
-    return without_marks(text, spans), marks
-
-
-def put_marks(text: str, marks: Sequence[Mark]) -> str:
-    """Insert each mark near its relative place, in order, outside words, numbers and placeholders."""
-    placed = list(places(text, marks, verbatim_spans(text)))
-    return interleaved(between(text, (span for span, _ in placed)), (mark for _, mark in placed))
-
-
 def marks_at(text: str, spans: Sequence[Span], spellings: Sequence[str]) -> list[Mark]:
     """A mark for each span of the text, which will be written as its entry in `spellings`."""
     pieces = between(text, spans)
@@ -59,15 +45,6 @@ def marks_at(text: str, spans: Sequence[Span], spellings: Sequence[str]) -> list
         else:
             marks.append(Mark(lead + spelling, place, AFTER_WORD if last.isalnum() else AFTER_PUNCTUATION))
     return marks
-
-
-def without_marks(text: str, spans: Sequence[Span]) -> str:
-    """The text without the spans. Where only they separated two words, a space replaces them."""
-    pieces = list(filter(None, between(text, spans)))
-    spaced = (
-        " " * (x[-1:].isalnum() and y[0].isalnum()) + y for x, y in zip(["", *pieces], pieces, strict=False)
-    )
-    return " ".join("".join(spaced).split())
 
 
 def places(text: str, marks: Iterable[Mark], whole: Iterable[Span]) -> Iterator[tuple[Span, str]]:

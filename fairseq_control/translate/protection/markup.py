@@ -69,8 +69,8 @@ def _emphasis(text: str) -> Iterator[Tag]:
     for match in re.finditer(EMPHASIS, text):
         (start, end), sign = match.span(), match[0][0]
         before, after = text[start - 1 : start].strip(), text[end : end + 1].strip()
-        if before.isdigit() and after.isdigit():
-            continue  # a product
+        if before.isalnum() and after.isalnum() and not unclosed:
+            continue  # as in 2*3 and d**n
         while before and unclosed and unclosed[-1].name[0] == sign and start < end:
             (first, last), _, _ = unclosed.pop()
             size = min(last - first, end - start)

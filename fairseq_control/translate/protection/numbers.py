@@ -1,7 +1,8 @@
 """Keeping numbers whole: with their signs, their digits, and separators of one convention."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from fairseq_control.translate.protection.spans import Span, blanked
 
@@ -11,18 +12,27 @@ SIGNS = "−+±∓~∼≈≠≤≥⩽⩾<>×÷√"
 CURRENCIES = "$¢£¥\u20a0-\u20bf"
 UNIT = rf"(?:[%‰℃℉{CURRENCIES}]|°(?: ?[CF]\b)?)"
 # "\0" stands for a placeholder, which may be a number too.
-VALUE = rf"(?:[{CURRENCIES}§№] ?)?(?:(?:{COMPOUND_NUMBER}|\0+(?:[/:.][\0\d]+)*|[¼-¾⅐-⅞])[¼-¾⅐-⅞⁻⁰¹²³⁴-⁹′″]*)(?: ?{UNIT})?"
+AMOUNT = rf"(?:{COMPOUND_NUMBER}|\0+(?:[/:.][\0\d]+)*|[¼-¾⅐-⅞])[¼-¾⅐-⅞⁻⁰¹²³⁴-⁹′″]*"
+VALUE = rf"(?:[{CURRENCIES}§№] ?)?{AMOUNT}(?: ?{UNIT})?"
 QUANTITY = (
     rf"(?:\b[A-Za-z] ?[≈≠≤≥<>×] ?[A-Za-z]\b)|"
     rf"(?:(?:\+/-|[<>!]=|(?<![-=])[{SIGNS}]) ?)?(?:(?<![\w\0.,)%-])[-–−+])?{VALUE}"
     rf"(?:(?: ?(?:\+/-|[{SIGNS}=*^·]) ?|[x–-])[-−]?{VALUE})*(?:[+×](?!\w))?"
 )
-HAS_SIGN = rf"[{SIGNS}=*^]|\A[-–]"
+HAS_SIGN = rf"[{SIGNS}=*^\0]|\A[-–]"
 
 
-def quantities(text: str, placeholders: Iterable[Span]) -> list[Span]:
-    """The numbers and placeholders, each with its signs and unit, as in −20 °C, ≥ {age} and 800×600."""
-    return [match.span() for match in re.finditer(QUANTITY, blanked(text, placeholders, "\0"))]
+def signed_quantities(text: str, placeholders: Iterable[Span], unknown: Set[str]) -> Iterator[Span]:
+    """The numbers and placeholders that form a whole with a sign, as in −20 °C, ≥ {age} and 800×600.
+
+    A number with only a unit that the model knows is left out, so that $5 may become "5 Dollar".
+    """
+    text = blanked(text, placeholders, "\0")
+    if "\0" in text or re.search(rf"[-–{SIGNS}=*^]", text) or not unknown.isdisjoint(text):
+        for match in re.finditer(QUANTITY, text):
+            is_keycap = text.startswith("\ufe0f", match.end())
+            if not is_keycap and (re.search(HAS_SIGN, match[0]) or not unknown.isdisjoint(match[0])):
+                yield match.span()
 
 
 def long_numbers(text: str) -> list[str]:
@@ -37,8 +47,11 @@ def has_numbers(translation: str, numbers: Sequence[str]) -> bool:
 
 def misspelled_numbers(translation: str, numbers: Sequence[str]) -> Iterator[tuple[Span, str]]:
     """Where new separators give a number another value or none, as in 1.250.50, and the source's form."""
+    by_digits = defaultdict(list)
+    for number in dict.fromkeys(numbers):
+        by_digits[_digits(number)].append(number)
     for match in re.finditer(NUMBER, translation):
-        own = [x for x in numbers if _digits(x) == _digits(match[0])]
+        own = by_digits.get(_digits(match[0]))
         if own and not any(x == match[0] or _values(x) & _values(match[0]) for x in own):
             yield match.span(), own[0]
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fairseq_control.translate.protection.spans import Span
 from fairseq_control.translate.protection.verbatim import WINDOWS_PATH
@@ -17,8 +17,7 @@ PRESENTATION = "ĳĲſ\u2010\u2011\ufb00-\ufb06\U0001d400-\U0001d7ff"
 SPELLED = rf"({WINDOWS_PATH})|{ENTITY}|{ESCAPE}|[{INVISIBLE}{PRESENTATION}]|\s\s+|[^\S ]"
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """A text as a reader sees it, with the way back to how it was written."""
 
     text: str
@@ -32,7 +31,8 @@ class Reading:
 
 
 def read(written: str) -> Reading:
-    if written.isascii() and written.isprintable() and not any(x in written for x in ("&", "\\", "  ")):
+    is_typed = written.isprintable() and unicodedata.is_normalized("NFKC", written)
+    if is_typed and not ("&" in written or "\\" in written or "  " in written or "\u2010" in written):
         return Reading(written, written, range(len(written) + 1))
     pieces: list[str] = []
     offsets: list[int] = []

@@ -1,15 +1,10 @@
 """Writing a sentence with substitutes for its terms, and without its marks."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence, Set
 from itertools import accumulate
 
-from fairseq_control.translate.protection.marks import (
-    FOR_SPACE,
-    FOR_SPACE_AFTER_NUMBER,
-    Mark,
-    marks_at,
-    without_marks,
-)
+from fairseq_control.translate.protection.marks import FOR_SPACE, FOR_SPACE_AFTER_NUMBER, Mark, marks_at
 from fairseq_control.translate.protection.markup import Enclosure
 from fairseq_control.translate.protection.pairs import Pair
 from fairseq_control.translate.protection.restoring import MaskedSource
@@ -18,20 +13,21 @@ from fairseq_control.translate.protection.survey import Survey
 from fairseq_control.translate.protection.verbatim import is_unspaced
 
 MAX_PAIRS = 16  # of tags in a sentence: each costs two passes of the model
+TOO_MANY_PAIRS = f"a sentence has more than {MAX_PAIRS} pairs of tags, so they were placed by position"
 
 
 def masked(found: Survey, words: Mapping[Span, str]) -> MaskedSource:
     """The sentence with `words` for its terms. A term that has no word is taken out like a mark."""
     text, spelling = found.reading.text, found.reading.spelling
     marks = sorted([*found.marks, *(span for span in found.terms if span not in words)])
-    rest = blanked(text, [*marks, *found.gaps])
     is_crowded = len(found.enclosures) > MAX_PAIRS
-    enclosures = [] if is_crowded else [x for x in found.enclosures if _has_content(x, rest, words)]
-    marks, enclosures = _joined(text, marks, enclosures[::-1])
-    tags = {tag for pair in enclosures for tag in pair}
+    content = blanked(blanked(text, [*marks, *found.gaps]), words, "a")
+    filled = [] if is_crowded else [x for x in found.enclosures if re.search(r"[^\W_]", content[_inner(x)])]
+    marks, enclosures = _joined(text, marks, filled[::-1])
+    tags = {tag for pair in enclosures for tag in pair if tag}
 
-    # In `marked`, the terms are substituted and each mark is one character.
-    inserts = {span: _apart(word, rest, *span) for span, word in words.items()}
+    # Each mark becomes one character at first, which gives its place among the words that the model sees.
+    inserts = {span: _apart(word, content, *span) for span, word in words.items()}
     inserts |= dict.fromkeys(marks, "\0") | dict.fromkeys(found.gaps, "\0 ")
     spans = sorted(inserts)
     pieces = between(text, spans)
@@ -41,32 +37,22 @@ def masked(found: Survey, words: Mapping[Span, str]) -> MaskedSource:
     cuts = [(start, start + 1) for start in starts.values()]
     taken = dict(zip(starts, marks_at(marked, cuts, [spelling(*span) for span in starts]), strict=True))
     for span in found.gaps:
-        is_after_number = marked[starts[span] - 1].isdigit() and spelling(*span).startswith("&")
-        taken[span] = Mark(
-            spelling(*span), taken[span].place, FOR_SPACE_AFTER_NUMBER if is_after_number else FOR_SPACE
-        )
-    for span in tags & starts.keys():  # a tag inside a word, as in <u>S</u>ave, does not split it
-        if span and text[span[0] - 1 : span[0]].isalpha() and text[span[1] : span[1] + 1].islower():
-            marked = f"{marked[: starts[span]]}\1{marked[starts[span] + 1 :]}"
-    bare = without_marks(marked, [x for x in cuts if marked[x[0]] == "\0"]).replace("\1", "")
+        joins_unit = marked[starts[span] - 1].isdigit() and spelling(*span).startswith("&")
+        positions = FOR_SPACE_AFTER_NUMBER if joins_unit else FOR_SPACE
+        taken[span] = Mark(spelling(*span), taken[span].place, positions)
+    bare = _without(marked, cuts, {starts[span] for span in tags})
 
     return MaskedSource(
         bare,
-        [(words[span], spelling(*span)) for span in sorted(words)],
-        [mark for span, mark in taken.items() if span not in tags],
-        _pairs(found, enclosures, taken, bare),
-        problems=(f"a sentence has more than {MAX_PAIRS} pairs of tags, which were placed by position",)
-        * is_crowded,
+        substitutes=[(words[span], spelling(*span)) for span in sorted(words)],
+        loose_marks=[mark for span, mark in taken.items() if span not in tags],
+        pairs=_pairs(found, enclosures, taken, bare),
+        problems=(TOO_MANY_PAIRS,) if is_crowded else (),
     )
 
 
-def _has_content(pair: Enclosure, rest: str, words: Mapping[Span, str]) -> bool:
-    start, end = _inner(pair, len(rest))
-    return any(map(str.isalnum, rest[start:end])) or any(start <= x < end for x, _ in words)
-
-
-def _inner(pair: Enclosure, size: int) -> Span:
-    return pair.opening[1] if pair.opening else 0, pair.closing[0] if pair.closing else size
+def _inner(pair: Enclosure) -> slice:
+    return slice(pair.opening and pair.opening[1], pair.closing and pair.closing[0])
 
 
 def _joined(
@@ -75,55 +61,62 @@ def _joined(
     """Join marks that touch. Those just inside a pair's tag, as in "😀</b>", become part of that tag."""
     openings, closings = {x.opening for x in pairs}, {x.closing for x in pairs}
     tags = openings | closings
+
+    def continues(run: list[Span], mark: Span) -> bool:
+        gap = text[run[-1][1] : mark[0]]
+        if gap.strip():
+            return False
+        if mark in tags:
+            return mark in closings and tags.isdisjoint(run)
+        return run[0] in openings or (not gap and run[-1] not in closings)
+
     runs: list[list[Span]] = []
-    for span in marks:
-        last = runs[-1] if runs else None
-        is_next = last and not text[last[-1][1] : span[0]].strip()
-        if (
-            last
-            and is_next
-            and span not in tags
-            and (last[0] in openings or (last[-1] not in tags and last[-1][1] == span[0]))
-        ) or (last and is_next and span in closings and tags.isdisjoint(last)):
-            last.append(span)
+    for mark in marks:
+        if runs and continues(runs[-1], mark):
+            runs[-1].append(mark)
         else:
-            runs.append([span])
+            runs.append([mark])
     run_of: dict[Span | None, Span] = {span: (run[0][0], run[-1][1]) for run in runs for span in run}
     return [run_of[run[0]] for run in runs], [Enclosure(*map(run_of.get, pair)) for pair in pairs]
 
 
 def _apart(word: str, text: str, start: int, end: int) -> str:
     """A substitute with a space wherever it would run into a word. A number keeps its ending, as in 1st."""
+    has_ending = word.isdigit() and re.match(r"[A-Za-z]{1,2}\b", text[end : end + 3])
     before, after = _is_in_word(text[start - 1 : start]), _is_in_word(text[end : end + 1])
-    has_ending = (
-        word.isdigit() and text[end : end + 1].isalpha() and not text[end : end + 3].ljust(3).isalpha()
-    )
     return " " * before + word + " " * (after and not has_ending)
+
+
+def _without(text: str, cuts: Sequence[Span], tags: Set[int]) -> str:
+    """The text without the cuts. A space replaces one between two words, but not a tag as in <u>S</u>ave."""
+    kept, last = [], ""
+    for (start, _), piece in zip([(0, 0), *cuts], between(text, cuts), strict=True):
+        is_in_word = start in tags and text[start - 1 : start].isalpha() and piece[:1].islower()
+        kept.append(" " * (_is_in_word(last) and _is_in_word(piece[:1]) and not is_in_word) + piece)
+        last = piece[-1:] or last
+    return " ".join("".join(kept).split())
 
 
 def _pairs(
     found: Survey, enclosures: Sequence[Enclosure], taken: Mapping[Span, Mark], bare: str
 ) -> list[Pair]:
-    """The pairs of tags with the characters of `bare` that they enclose, outermost first."""
+    """The pairs of tags with the words of `bare` that they enclose, outermost first."""
     text, spelling = found.reading.text, found.reading.spelling
-    visible = [place for place, character in enumerate(bare) if character != " "] if enclosures else []
-    inner = [_inner(pair, len(text)) for pair in enclosures]
+    visible = [place for place, character in enumerate(bare) if character != " "]
+    inner = [range(len(text))[_inner(pair)] for pair in enclosures]
     pairs = []
-    for index, ((opening, closing), (start, end)) in enumerate(zip(enclosures, inner, strict=True)):
-        first = round(taken[opening].place * len(visible)) if opening else 0
-        last = round(taken[closing].place * len(visible)) if closing else len(visible)
+    for index, ((opening, closing), own) in enumerate(zip(enclosures, inner, strict=True)):
+        before, after, first, last = "", "", 0, len(visible)
         # The translation has its own spaces, except beside a symbol that has joined a tag.
-        before = (
-            spelling(*opening) + " " * (opening not in found.marks and text[start] == " ") if opening else ""
-        )
-        after = (
-            " " * (closing not in found.marks and text[end - 1] == " ") + spelling(*closing)
-            if closing
-            else ""
-        )
-        around = [i for i, (a, b) in enumerate(inner[:index]) if a <= start and end <= b]
+        if opening:
+            before = spelling(*opening) + " " * (opening not in found.marks and text[own[0]] == " ")
+            first = round(taken[opening].place * len(visible))
+        if closing:
+            after = " " * (closing not in found.marks and text[own[-1]] == " ") + spelling(*closing)
+            last = round(taken[closing].place * len(visible))
+        around = [outer for outer in range(index) if own[0] in inner[outer]]
         span = _whole_words(bare, visible[first], visible[last - 1] + 1)
-        pairs.append(Pair(before, after, *span, max(around, default=None)))
+        pairs.append(Pair(before, after, *span, parent=max(around, default=None)))
     return pairs
 
 

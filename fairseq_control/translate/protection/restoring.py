@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from fairseq_control.translate.protection.marks import Mark, places
@@ -35,7 +35,7 @@ class MaskedSource:
     loose_marks: Sequence[Mark] = ()  # what was taken out, and goes back to its relative place
     pairs: Sequence[Pair] = ()  # the tags that were taken out, and go back around their words
     numbers: Sequence[str] = ()  # the long ones, whose separators the model may change
-    escapes: Mapping[int, str] = field(default_factory=dict)  # how the source spells certain characters
+    escapes: Mapping[int, str] | None = None  # how the source spells certain characters
     problems: tuple[str, ...] = ()  # of every translation that is restored in this way
     was_upper_case: bool = False
     is_copied: bool = False  # the sentence has nothing to translate, and bypasses the model
@@ -43,10 +43,8 @@ class MaskedSource:
     @property
     def marks(self) -> list[Mark]:
         """All that was taken out, which adds to the length of a translation."""
-        return [
-            *self.loose_marks,
-            *(Mark(x.opening + x.closing, x.start / len(self.text), "") for x in self.pairs),
-        ]
+        tags = [tag for x in self.pairs for tag in ((x.opening, x.start), (x.closing, x.end))]
+        return [*self.loose_marks, *(Mark(tag, place / len(self.text), "") for tag, place in tags)]
 
     def restore(self, translation: str) -> str | None:
         """The text of `restored`, with tags at their relative places."""
@@ -101,27 +99,27 @@ class MaskedSource:
         ]
         edits, problems = [], []
         placements = place_pairs(self.pairs, own, self.text, translation, whole)
-        for index, (pair, ((start, end), is_matched)) in enumerate(zip(self.pairs, placements, strict=True)):
+        for index, (pair, (total, (start, end))) in enumerate(zip(self.pairs, placements, strict=True)):
             if start < end:  # at one place, inner tags close first, and outer tags open first
                 edits += [
                     Edit((start, start), (2, index), pair.opening),
                     Edit((end, end), (0, -index), pair.closing),
                 ]
             else:
-                edits += self._empty(index, start)
-            if not is_matched:
+                edits.append(self._empty(index, start))
+            if total <= 0:
                 words = self.text[pair.start : pair.end]
                 problems.append(f'the tags around "{words}" match no words of the translation')
         return edits, problems
 
-    def _empty(self, index: int, place: int) -> list[Edit]:
+    def _empty(self, index: int, place: int) -> Edit:
         """The tags of a pair that encloses nothing, in the order that keeps all tags well nested."""
         pair = self.pairs[index]
         if not pair.opening:
-            return [Edit((place, place), (0, -index), pair.closing)]
+            return Edit((place, place), (0, -index), pair.closing)
         if not pair.closing:
-            return [Edit((place, place), (2, index), pair.opening)]
-        return [Edit((place, place), (0, -len(self.pairs), index), pair.opening + pair.closing)]
+            return Edit((place, place), (2, index), pair.opening)
+        return Edit((place, place), (0, -len(self.pairs), index), pair.opening + pair.closing)
 
     def _spelled(self, text: str) -> str:
         text = text.upper() if self.was_upper_case else text

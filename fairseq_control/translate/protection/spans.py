@@ -17,6 +17,11 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return found
 
 
+def covered(spans: Iterable[Span]) -> set[int]:
+    """The positions of the characters in the spans."""
+    return {place for start, end in spans for place in range(start, end)}
+
+
 def between(text: str, spans: Iterable[Span]) -> list[str]:
     """The pieces of the text before, between and after spans that are in order and do not overlap."""
     edges = [0, *chain(*spans), len(text)]

@@ -26,13 +26,18 @@ def unreadable_terms(text: str, unknown: Set[str]) -> list[str]:
     return found
 
 
+def as_read(text: str) -> str:
+    """The form in which listed terms are compared with a text."""
+    return read(normalise(text)).text
+
+
 def occurring(terms: Sequence[str], texts: Iterable[str]) -> list[str]:
     """The terms whose words all occur in the texts. A pattern for every term of a long list is slow."""
     if not terms:
         return []
     word = re.compile(f"{_letter(None)}+")
-    present = {x for text in texts for x in word.findall(read(normalise(text)).text)}
-    return [term for term in terms if present.issuperset(word.findall(normalise(term)))]
+    present = {x for text in texts for x in word.findall(as_read(text))}
+    return [term for term in terms if present.issuperset(word.findall(as_read(term)))]
 
 
 def whole_words(terms: Iterable[str], text: str | None = None, ending: str = "") -> re.Pattern[str]:

@@ -6,7 +6,7 @@ that could fail is bounded or stops at its own first character, which keeps the 
 
 import re
 
-from fairseq_control.translate.protection.spans import Span, blanked
+from fairseq_control.translate.protection.spans import Span, blanked, merged
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"  # the ranges of `is_unspaced`
 WINDOWS_PATH = r"(?<![\w\\])(?:[A-Z]:|%\w+%|\.\.?|\\(?=\\\w))\\[\w\\.$~-]*[\w\\]"
@@ -17,7 +17,10 @@ PATTERNS = [
     ("<", r"<(code|kbd|samp|tt|var|pre|xliff:g|ph)\b[^<>]*>(?:(?!<\1).){0,500}?</\1>"),
     ("<", r"""<(\w+)\s[^<>]{0,200}?translate=["']no["'][^<>]*>[^<>]*</\1>"""),
     ("<", r"<%[^<>]*%>|<\?[^<>]*\?>|<!--[^<>]*-->"),
-    ("{", r"[$#%]?\{(?!\\)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"),  # {0:d}, {{ name }}, {% if x %}
+    (
+        "{",
+        r"[$#%]?\{(?!\\|\w+ \w+ \w)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}",
+    ),  # {0:d}, {{ name }}, {% if x %}
     ("/", r"""\b[a-z]{2,10}://(?:\(\w*\)|[^\s<>"()])*(?:[\w/=]|\(\w*\))"""),  # a link
     ("w", r"""\bwww\.[^\s<>"()]*[\w/=]"""),
     ("@", r"(?<![\w.+-])\w[\w.+'-]{0,63}@[\w-]+(?:\.[\w-]+)+"),  # an address
@@ -34,11 +37,6 @@ PATTERNS = [
     ("-", r"(?<![^\s(\"'])--[a-z][\w-]*"),  # a command's option
     ("&", r"&[A-Za-z][\w.]*;"),  # an entity that is not HTML's
 ]
-# Placeholders that stand for a number, going by their format or by the names that programmers give them.
-NUMERIC = (
-    r"%[^A-Za-z(]*(?:\(\w+\))?[\d.]*[hlzq]*[diufg]\b|:[\d.,]*[dfn]\}|, *number|\{#?\d+_*\}|\{n\}"
-    r"|(?i:(?<![a-z])(?:count|num|number|total|amount|percent|(?:second|minute|hour|day|week|month|year)s)\b)"
-)
 
 
 def verbatim_spans(text: str) -> list[Span]:
@@ -50,7 +48,7 @@ def verbatim_spans(text: str) -> list[Span]:
         if needed in text and (found := [match.span() for match in re.finditer(pattern, text)]):
             spans += found
             text = blanked(text, found, "\0")
-    return spans
+    return merged(spans)
 
 
 def is_unspaced(character: str) -> bool:

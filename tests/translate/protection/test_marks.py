@@ -1,18 +1,23 @@
-"""Taking marks out of a text and putting them back."""
+"""Emoji and other symbols go back to their relative places."""
 
 import re
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-from fairseq_control.translate.protection.marks import put_marks, take_marks
+from stand_in import StandIn
 
 
 @settings(max_examples=200)
-@given(st.text("ab *#.", max_size=20), st.text("cd ,", max_size=20))
+@given(st.text("ab 😀♞", max_size=20), st.text("cd ,", max_size=20))
 def test_marks_keep_their_order_and_change_no_word(source, translation):
-    bare, marks = take_marks(source, re.compile("[*#]+"))
-    result = put_marks(translation, marks)
-    assert not set(bare) & set("*#")
-    assert re.findall("[*#]", result) == re.findall("[*#]", source)
-    assert re.findall("[cd]+", result) == re.findall("[cd]+", translation)
+    source = "a" + source + "."
+    model = StandIn(lambda _: translation)
+    result = model.translate(source)
+    assert not set("".join(model.seen)) & set("😀♞")
+    assert re.findall("[😀♞]", result) == re.findall("[😀♞]", source)
+    assert re.findall("[cd]+", result) == re.findall("[cd]+", translation) * len(model.seen)
+
+
+def test_a_character_that_the_model_cannot_write_is_reported():
+    result = StandIn(lambda _: "Ein Ω.").result("An omega.")
+    assert result.problems == ("the model wrote ⁇ for a character that it lacks",)

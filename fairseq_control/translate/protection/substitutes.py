@@ -1,0 +1,61 @@
+"""Choosing the word that the model gets in place of each term."""
+
+import re
+
+from data_prep.common.subwords import Characters
+from fairseq_control.translate.protection.spans import Span
+from fairseq_control.translate.protection.survey import SAMPLE, Survey
+from fairseq_control.translate.protection.verbatim import verbatim_spans
+
+NAMES = ("Tom", "John", "Mary", "Bob", "Alice", "Paul", "Peter", "Anna")
+NUMBERS = ("25", "18", "30", "50", "40", "15", "60", "80", *map(str, range(31, 100, 2)))
+YEARS = ("2013", "2000", "1990", "2010")
+ATTEMPTS = 3
+# Placeholders that stand for a number, going by their format or by the names that programmers give them.
+NUMERIC = (
+    r"%[^A-Za-z(%]*(?:\(\w+\)[\d.]*)?[hlzq]*[diufg]|:[\d.,]*[dfn]\}|, *number|\{n\}"
+    r"|(?i:(?<![a-z])(?:count|num|number|total|amount|percent|(?:second|minute|hour|day|week|month|year)s)"
+    r"(?![a-z]))"
+)
+
+
+def substitutes(found: Survey, known: Characters, attempt: int) -> dict[Span, str]:
+    """The word for each term. Equal terms get the same word.
+
+    The first attempt leaves a readable term as it is. The second gives every term a name or a number that the
+    sentence lacks, whichever suits it. The third gives it the other kind.
+    """
+    text = found.reading.text
+    unused = [x for x in (*NAMES, *NUMBERS, *YEARS) if x not in text and known.issuperset(x)]
+    taken = set(re.findall(r"\w+", found.rest))
+    chosen: dict[str, str] = {}
+    for span in found.terms:
+        if (term := text[slice(*span)]) in chosen:
+            continue
+        bare = text[slice(*found.untagged.get(span, span))]
+        sample = re.fullmatch(SAMPLE, bare)
+        if attempt == 0 and sample and not re.search(rf"(?<!\d){sample[1]}(?!\d)", found.rest):
+            word = sample[1]
+        elif attempt == 0 and bare not in taken and _is_readable(bare, known):
+            word = bare
+        else:
+            word = next((x for pool in _pools(bare, attempt) for x in unused if x in pool), NAMES[0])
+        chosen[term] = word
+        taken.add(word)
+        unused = [x for x in unused if x != word]
+    return {span: chosen[text[slice(*span)]] for span in found.terms}
+
+
+def _is_readable(term: str, known: Characters) -> bool:
+    """Whether the model may be left to copy a term. It would translate the words in a placeholder."""
+    return any(map(str.isalnum, term)) and known.issuperset(term) and not verbatim_spans(term)
+
+
+def _pools(term: str, attempt: int) -> list[tuple[str, ...]]:
+    """Where to look for a term's substitute, in order."""
+    pools: list[tuple[str, ...]] = [NAMES, NUMBERS]
+    if re.fullmatch(r"[12]\d{3}", term):
+        pools = [YEARS, NUMBERS]
+    elif re.search(NUMERIC, term) or (re.search(r"\d", term) and not re.search(r"[^\W\d]{2}|\$s", term)):
+        pools = [NUMBERS, NAMES]
+    return pools[::-1] if attempt == 2 else pools
