@@ -144,7 +144,7 @@ def generate(data, checkpoint, *flags):
 
 def weights(checkpoint):
     """A checkpoint's tensors, without fairseq's `_float_tensor` buffers, which are never initialised."""
-    from fairseq_control.store.checkpoint import read_checkpoint
+    from fairseq_control.patches.safe_loading import read_checkpoint
 
     return {name: value for name, value in read_checkpoint(checkpoint)["model"].items() if "._" not in name}
 

@@ -8,10 +8,11 @@ from torch import Tensor, nn
 
 from data_prep.common.errors import InputError
 from fairseq_control.controls.encoding import check_finetune_layers
+from fairseq_control.models.checkpoint import Provenance, training_data, transformer_arguments
 from fairseq_control.models.low_rank import low_ranks
 from fairseq_control.models.methods import additive_methods
 from fairseq_control.models.options import architecture_of, refuse_dials
-from fairseq_control.store.checkpoint import Provenance, read_checkpoint, training_data, transformer_arguments
+from fairseq_control.patches.safe_loading import read_checkpoint
 
 DEFAULT_LAYERS = 2
 

@@ -18,7 +18,7 @@ import fairseq.trainer
 import torch
 
 from data_prep.common.errors import InputError
-from fairseq_control.store.checkpoint import read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 
 
 def _check_and_load(trainer: Any, filename: str, *args: Any, **kwargs: Any) -> Any:

@@ -18,20 +18,15 @@ from data_prep.common.text import read_lines
 from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.encoding import check_finetune_layers
 from fairseq_control.controls.low_rank_scales import FORM
+from fairseq_control.models.checkpoint import Provenance, task_settings, training_data, transformer_arguments
 from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.models.options import VECTOR_LR_SCALES, architecture_of, refuse_dials
 from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze, updated_layers
+from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.retrofit.base import Base, checked_rank
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.search.backend import padded
-from fairseq_control.store.checkpoint import (
-    Provenance,
-    read_checkpoint,
-    task_settings,
-    training_data,
-    transformer_arguments,
-)
-from fairseq_control.store.hub_languages import is_among, wrong_direction
+from fairseq_control.store.hub.languages import is_among, wrong_direction
 from fairseq_control.store.model_folder import ModelConfig
 from fairseq_control.store.pin import Pin
 from fairseq_control.store.torch_model import build_model

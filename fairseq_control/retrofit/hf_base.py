@@ -11,8 +11,8 @@ from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.encoding import check_finetune_layers
 from fairseq_control.retrofit.base import Base, checked_rank
 from fairseq_control.retrofit.settings import RetrofitSettings
-from fairseq_control.store.hub import Files
-from fairseq_control.store.hub_tokenizer import Tokenizer
+from fairseq_control.store.hub.files import Files
+from fairseq_control.store.hub.tokenizer import Tokenizer
 from fairseq_control.store.model_folder import HUGGING_FACE, ModelConfig
 
 if TYPE_CHECKING:

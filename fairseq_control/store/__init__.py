@@ -1,1 +1,1 @@
-"""What is kept on disk: model folders, checkpoints and pretrained models."""
+"""What is kept on disk: model folders, and the pretrained models that they build on."""

@@ -10,8 +10,9 @@ from data_prep.common.files import new_folder
 from data_prep.common.manifest import MANIFEST_FILE, TABLE_FILE, Manifest
 from data_prep.common.subwords import Vocabulary
 from fairseq_control.controls.dials import NO_DIALS
+from fairseq_control.models.checkpoint import Provenance, transformer_arguments
 from fairseq_control.models.options import CONTROL, architecture_of
-from fairseq_control.store.checkpoint import Provenance, read_checkpoint, transformer_arguments
+from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.store.model_folder import ModelConfig
 from fairseq_control.store.torch_model import build_model
 from fairseq_control.store.torch_weights import write_model_folder

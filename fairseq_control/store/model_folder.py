@@ -18,9 +18,9 @@ from data_prep.common.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION
 from data_prep.common.subwords import Vocabulary
 from data_prep.languages import language
 from fairseq_control.controls.dials import NO_DIALS, Dials
-from fairseq_control.store.hub import Files
-from fairseq_control.store.hub_languages import tag_code, wrong_direction
-from fairseq_control.store.hub_tokenizer import Tokenizer
+from fairseq_control.store.hub.files import Files
+from fairseq_control.store.hub.languages import tag_code, wrong_direction
+from fairseq_control.store.hub.tokenizer import Tokenizer
 from fairseq_control.store.pin import Pin
 
 WEIGHTS_FILE = "model.safetensors"

@@ -17,7 +17,7 @@ from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.models.lstm import ControlledLSTM, additive_lstm
 from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze
 from fairseq_control.models.transformer import ControlledTransformer, additive_transformer
-from fairseq_control.store.checkpoint import read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.store.model_folder import ModelConfig, StoredModel
 from fairseq_control.store.torch_weights import read_weights
 

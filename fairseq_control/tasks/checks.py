@@ -12,8 +12,9 @@ from data_prep.common.manifest import REWRITES, Manifest
 from data_prep.common.subwords import Vocabulary
 from fairseq_control.controls.dials import NO_DIALS, Dials
 from fairseq_control.controls.request import Request, needs_references
+from fairseq_control.models.checkpoint import Provenance
 from fairseq_control.models.options import CONTROL
-from fairseq_control.store.checkpoint import Provenance, read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.tasks.config import TRANSFER_SHARE, ControlledTranslationConfig
 from fairseq_control.training.datasets.controlled import ControlledDataset
 

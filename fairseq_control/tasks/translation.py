@@ -23,9 +23,9 @@ from data_prep.common.subwords import EOS, PAD, Vocabulary
 from data_prep.languages.words import bleu_tokenizer
 from fairseq_control.controls.dials import NO_DIALS, Dials
 from fairseq_control.controls.request import Request, RequestParser, needs_references
+from fairseq_control.models.checkpoint import Provenance
 from fairseq_control.search.beam import Hypotheses
 from fairseq_control.search.controlled import generate, shared_dials
-from fairseq_control.store.checkpoint import Provenance
 from fairseq_control.tasks import checks
 from fairseq_control.tasks.config import ControlledTranslationConfig
 from fairseq_control.tasks.generator import ExactGenerator

@@ -41,7 +41,7 @@ def progress(folder: Path, workers: int, max_tokens: int) -> str:
 
 
 def _read(path: Path) -> tuple[Any, int]:
-    from fairseq_control.store.checkpoint import read_checkpoint
+    from fairseq_control.patches.safe_loading import read_checkpoint
 
     state = read_checkpoint(path)
     return state["cfg"], state["optimizer_history"][-1]["num_updates"]

@@ -20,7 +20,7 @@ from helpers import PLUGIN, ROOT, Payload, control, fairseq, read, run, train, w
 from data_prep.common.files import new_folder
 from fairseq_control import InputError, Translator
 from fairseq_control.engines.cpu import loading
-from fairseq_control.store.checkpoint import read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 
 PATIENCE = 300  # seconds, so that a process that stalls fails its test instead of hanging it
 MAIN = "from fairseq_control import cli; cli.main()"

@@ -5,7 +5,7 @@ import torch
 from helpers import PLUGIN, build, control, fairseq, generate, read, register_share, train, write
 
 from fairseq_control import InputError, Translator
-from fairseq_control.store.checkpoint import read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 
 
 @pytest.fixture

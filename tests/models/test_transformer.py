@@ -7,7 +7,7 @@ from helpers import build, train
 
 import fairseq_control.plugin  # noqa: F401
 from fairseq_control import InputError
-from fairseq_control.store.checkpoint import read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.training.datasets.controlled import ControlledDataset
 
 

@@ -15,7 +15,7 @@ import pytest
 import torch
 from helpers import ROOT, TINY_LSTM, read, run, train, weights, write
 
-from fairseq_control.store.checkpoint import read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 from tests.data_prep.corpora.miniatures import (
     pack,
     tabbed,

@@ -7,7 +7,7 @@ import pytest
 import torch
 from helpers import ROOT, control, generate, read
 
-from fairseq_control.store.checkpoint import read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 
 VERSIONS = sorted((ROOT / "tests/formats").glob("[0-9]*"))
 REQUEST = ["--attr-weights", "politeness=informal,length=1.2"]

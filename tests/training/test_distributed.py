@@ -9,7 +9,7 @@ import pytest
 import torch
 from helpers import PLUGIN, ROOT, SGD, TINY, generate, read, run, train, weights, write
 
-from fairseq_control.store.checkpoint import read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 
 MODEL = ["--arch", "additive_transformer_small", *TINY, "--criterion", "controlled_cross_entropy"]
 

@@ -7,7 +7,7 @@ import torch
 from helpers import PLUGIN, TINY, fairseq, train
 
 import fairseq_control.plugin  # noqa: F401
-from fairseq_control.store.checkpoint import read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.training.optimisers.adam import Adam, FusedAdam
 from fairseq_control.training.optimisers.muon import orthogonalise
 

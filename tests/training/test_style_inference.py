@@ -28,7 +28,7 @@ from hypothesis import strategies as st
 
 from data_prep.prepare.styles import FIRST, SECOND
 from fairseq_control import InputError, Translator
-from fairseq_control.store.checkpoint import read_checkpoint
+from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.training.criterions import style_inference, target_inference
 from fairseq_control.training.criterions.cross_entropy import ControlledCrossEntropy
 from fairseq_control.training.datasets.controlled import ControlledDataset

@@ -20,9 +20,9 @@ from fairseq_control.engines.cpu.steering import Steering, Update, control_array
 from fairseq_control.engines.cpu.transformer import Transformer
 from fairseq_control.search.backend import PRETRAINED_MARGINS
 from fairseq_control.store.cache import Arrays, cached
-from fairseq_control.store.hub import Files
-from fairseq_control.store.hub_frame import Frame
-from fairseq_control.store.hub_tokenizer import Tokenizer
+from fairseq_control.store.hub.files import Files
+from fairseq_control.store.hub.frame import Frame
+from fairseq_control.store.hub.tokenizer import Tokenizer
 from fairseq_control.store.model_folder import HUGGING_FACE, WEIGHTS_FILE, StoredModel
 from fairseq_control.store.tensors import open_tensors
 

@@ -21,8 +21,8 @@ from fairseq_control.search.backend import PRETRAINED_MARGINS, Backend, Batch
 from fairseq_control.search.beam import Hypotheses
 from fairseq_control.search.options import USUAL_LENGTH, Bounds, SearchOptions, Stops
 from fairseq_control.search.steps import Decoder, Step, TopK
-from fairseq_control.store.hub import Files
-from fairseq_control.store.hub_tokenizer import Tokenizer
+from fairseq_control.store.hub.files import Files
+from fairseq_control.store.hub.tokenizer import Tokenizer
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.store.torch_weights import read_weights
 

@@ -15,9 +15,9 @@ from data_prep.common.errors import InputError
 from data_prep.common.subwords import EOS, PAD, Vocabulary
 from fairseq_control.controls.dials import Dials
 from fairseq_control.models.low_rank import low_ranks, steered
-from fairseq_control.store.hub import Files
-from fairseq_control.store.hub_frame import Frame
-from fairseq_control.store.hub_tokenizer import Tokenizer
+from fairseq_control.store.hub.files import Files
+from fairseq_control.store.hub.frame import Frame
+from fairseq_control.store.hub.tokenizer import Tokenizer
 
 Sentences = Sequence[Sequence[int]]  # without EOS
 

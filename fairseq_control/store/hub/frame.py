@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from data_prep.common.errors import InputError
 from data_prep.languages import language
-from fairseq_control.store.hub_languages import (
+from fairseq_control.store.hub.languages import (
     declared_languages,
     is_among,
     t5_prefixes,
@@ -15,7 +15,7 @@ from fairseq_control.store.hub_languages import (
     tag_for,
     wrong_direction,
 )
-from fairseq_control.store.hub_subwords import is_mbart_50
+from fairseq_control.store.hub.subwords import is_mbart_50
 
 
 class Frame(NamedTuple):

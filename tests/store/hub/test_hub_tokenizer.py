@@ -11,9 +11,9 @@ transformers = pytest.importorskip("transformers")
 from hf_models import FAMILIES, PREFIX, edit_json, train_subwords, write_model  # noqa: E402
 
 from data_prep.common.errors import InputError  # noqa: E402
-from fairseq_control.store.hub import Files  # noqa: E402
-from fairseq_control.store.hub_subwords import M2M_CODES, MBART_50_TAGS, MBART_TAGS  # noqa: E402
-from fairseq_control.store.hub_tokenizer import Tokenizer  # noqa: E402
+from fairseq_control.store.hub.files import Files  # noqa: E402
+from fairseq_control.store.hub.subwords import M2M_CODES, MBART_50_TAGS, MBART_TAGS  # noqa: E402
+from fairseq_control.store.hub.tokenizer import Tokenizer  # noqa: E402
 from fairseq_control.store.model_folder import StoredModel  # noqa: E402
 
 

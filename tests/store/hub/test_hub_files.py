@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from data_prep.common.errors import InputError
 from data_prep.common.subwords import Subwords
 from data_prep.languages import known_languages
-from fairseq_control.store.hub import Files
-from fairseq_control.store.hub_languages import tag_for
+from fairseq_control.store.hub.files import Files
+from fairseq_control.store.hub.languages import tag_for
 from fairseq_control.store.model_folder import StoredModel
 
 OUR_FOLDER = ROOT / "tests/formats/1/model"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from data_prep.common.errors import InputError
 from data_prep.common.subwords import SPECIALS, Subwords
-from fairseq_control.store.hub import Files
+from fairseq_control.store.hub.files import Files
 
 BPE_FILE, T5_FILE, JSON_FILE = "sentencepiece.bpe.model", "spiece.model", "tokenizer.json"
 

@@ -12,10 +12,10 @@ import numpy as np
 from data_prep.common.errors import InputError
 from data_prep.common.subwords import UNK, UNKNOWN_SIGN, Subwords, Vocabulary
 from fairseq_control.store.cache import cached
-from fairseq_control.store.hub import Files
-from fairseq_control.store.hub_frame import FRAMERS, Frame, Framer
-from fairseq_control.store.hub_languages import TAG
-from fairseq_control.store.hub_subwords import Side, read_sides
+from fairseq_control.store.hub.files import Files
+from fairseq_control.store.hub.frame import FRAMERS, Frame, Framer
+from fairseq_control.store.hub.languages import TAG
+from fairseq_control.store.hub.subwords import Side, read_sides
 
 CACHE_VERSION = 1  # raise it when the files are read differently
 

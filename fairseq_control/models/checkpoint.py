@@ -1,6 +1,5 @@
-"""Reading fairseq checkpoints safely, and the fields that this plugin adds to them."""
+"""What a checkpoint says about its model: fairseq's settings, and the fields that this plugin adds."""
 
-import pickle
 from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,6 @@ import torch
 from data_prep.common.errors import InputError
 from data_prep.common.files import check_version
 from data_prep.common.subwords import Subwords, Vocabulary
-from fairseq_control.patches import compat  # noqa: F401
 
 VERSION = 1
 ATTENTIONS = ("encoder.layers.0.self_attn", "decoder.layers.0.encoder_attn")
@@ -48,22 +46,6 @@ class Provenance:
         vocabulary = Vocabulary(*map(Subwords, models, state["dictionaries"]))
         source_lang, target_lang = state["languages"]
         return cls(source_lang, target_lang, vocabulary, Path(state["data"]))
-
-
-def read_checkpoint(path: Path, for_fairseq: bool = False) -> dict[str, Any]:
-    """Load a checkpoint without running code. `for_fairseq` also requires what fairseq's own loader needs."""
-    try:
-        state = torch.load(path, map_location="cpu", weights_only=True)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
-    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError) as error:
-        raise InputError(f"{path} is cut short, is no checkpoint, or holds objects unsafe to load") from error
-    parts = {"model", "optimizer_history"} if for_fairseq else {"model"}
-    has_parts = isinstance(state, dict) and parts <= state.keys()
-    if not (has_parts and ("model" in state["cfg"] if state.get("cfg") else state.get("args"))):
-        raise InputError(f"{path} is not a fairseq checkpoint")
-    # Before 0.10.2, fairseq kept all its arguments in one place.
-    return state if state.get("cfg") else state | {"cfg": dict.fromkeys(("model", "task"), state["args"])}
 
 
 def task_settings(state: dict[str, Any]) -> dict[str, Any]:

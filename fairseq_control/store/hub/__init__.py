@@ -1,0 +1,1 @@
+"""Hugging Face models: finding their files, and reading their tokenizers and languages from them."""
