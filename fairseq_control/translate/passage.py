@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from data_prep.common.subwords import UNKNOWN_SIGN
 from fairseq_control.controls.request import Request
 from fairseq_control.translate.budget import Budget
 from fairseq_control.translate.protection.restoring import MaskedSource
 from fairseq_control.translate.segment import Result, Segment
+
+UNKNOWN_WRITTEN = f"the model wrote {UNKNOWN_SIGN} for a character that it lacks"
 
 
 class Candidate(NamedTuple):
@@ -53,8 +56,10 @@ class Passage:
         if cut := [x.subwords for x in chosen if x.is_cut]:
             problem = f"the model did not end a sentence, and was stopped after {cut[0]} subwords"
         score = sum([x.score for x in chosen]) / max(1, sum([bool(x.subwords) for x in chosen]))
-        problems = filter(None, [problem, *(own for x in chosen for own in x.problems)])
-        return Result(text, score, tuple(dict.fromkeys(problems)), id=self.segment.id)
+        problems = [problem, *(own for x in chosen for own in x.problems)]
+        if text.count(UNKNOWN_SIGN) > self.segment.text.count(UNKNOWN_SIGN):
+            problems.append(UNKNOWN_WRITTEN)
+        return Result(text, score, tuple(dict.fromkeys(filter(None, problems))), id=self.segment.id)
 
     def free_result(self, nbest: int = 1) -> Result:
         """The result without any rephrasing. Its n-best list has the best combinations of candidates."""
