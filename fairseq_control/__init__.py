@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fairseq_control.translate.segment import Result, Segment, Translation
     from fairseq_control.translate.translator import TranslationWarning, Translator
 
-__version__ = "0.1.0.dev0"
+__version__ = "0.1.0"
 __all__ = [
     "Budget",
     "InputError",

@@ -37,7 +37,7 @@ def desk(toy_corpus, toy_data, toy_checkpoint, toy_model, plain_checkpoint, tmp_
 )
 def test_examples_run(page, desk):
     if page.name == "subtitles.md":
-        pytest.importorskip("srt")
+        pytest.importorskip("pysubs2")
     for language, code in EXAMPLE.findall(page.read_text("utf-8")):
         check_example(language, code, desk)
 

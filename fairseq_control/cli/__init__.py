@@ -33,11 +33,11 @@ LOGGERS = ("fairseq_control", "data_prep")
 BROKEN_PIPE_STATUS = 141  # 128 + SIGPIPE, as a shell reports it. Windows has no such signal.
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(names: Sequence[str] = COMMANDS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="fairseq-control", description="Machine translation with dials.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in COMMANDS:
+    for name in names:
         module = import_module(f"{__name__}.{name.replace('-', '_')}")
         text = module.__doc__ or ""
         command = commands.add_parser(name, help=text.partition("\n")[0], description=text)
@@ -47,7 +47,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = build_parser()
+    argv = sys.argv[1:] if argv is None else argv
+    # Importing the other commands' modules would add a tenth to the start of `translate`.
+    parser = build_parser(argv[:1] if argv and argv[0] in COMMANDS else COMMANDS)
     args, left = parser.parse_known_args(argv)
     # argparse gives up on an optional FILE once an option has come between it and MODEL.
     if len(left) == 1 and not left[0].startswith("--") and getattr(args, "file", "") is None:

@@ -13,6 +13,14 @@ def positive_int(text: str) -> int:
     return whole_number(text, 1)
 
 
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="a folder made by export or retrofit, or a Hugging Face model")
+    add("-s", "--source-lang", metavar="LANG", help="for a model that does not declare its languages")
+    add("-t", "--target-lang", metavar="LANG", help="likewise")
+    add("--revision", metavar="REV", help="the branch, tag or commit of a model on the Hugging Face Hub")
+
+
 def add_search_arguments(parser: argparse.ArgumentParser, beam: int = 5) -> None:
     parser.add_argument(
         "--beam", type=positive_int, default=beam, metavar="N", help="beam size (default: %(default)s)"

@@ -3,12 +3,11 @@
 import argparse
 import json
 
+from fairseq_control.cli.arguments import add_model_arguments
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a model folder, or a Hugging Face model")
-    parser.add_argument("-s", "--source-lang", metavar="LANG", help="for a model that does not declare it")
-    parser.add_argument("-t", "--target-lang", metavar="LANG", help="likewise")
-    parser.add_argument("--revision", metavar="REV", help="a branch, tag or commit on the Hub")
+    add_model_arguments(parser)
     parser.add_argument("--json", action="store_true", help="for programs")
 
 

@@ -4,12 +4,11 @@ import sys
 
 # For each extra of the package, the top-level modules that it brings.
 EXTRAS = {
-    "hf": ("torch", "transformers", "huggingface_hub", "tokenizers", "google"),
+    "hf": ("torch", "transformers", "tokenizers"),
     "data": (
         "jinja2",
         "matplotlib",
         "nltk",
-        "numba",
         "sacrebleu",
         "sacremoses",
         "scipy",
@@ -19,7 +18,7 @@ EXTRAS = {
     "ja": ("sudachipy", "sudachidict_core", "MeCab", "ipadic"),
     "mace": ("crowdkit", "pandas"),
     "ngrams": ("varikn",),
-    "subtitles": ("icu4py", "pysubs2", "srt"),
+    "subtitles": ("icu4py", "pysubs2"),
 }
 FAIRSEQ_MODULES = ("fairseq", "fairseq_cli", "omegaconf", "hydra")
 

@@ -11,7 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from data_prep.common.errors import InputError
 from data_prep.common.text import TextFile, writing
-from fairseq_control.cli.arguments import add_annotator_argument, add_search_arguments, positive_int
+from fairseq_control.cli.arguments import (
+    add_annotator_argument,
+    add_model_arguments,
+    add_search_arguments,
+    positive_int,
+)
 from fairseq_control.cli.progress import line_progress
 from fairseq_control.formats import LINE_FORMATS, SUBTITLE_FORMATS
 from fairseq_control.formats.recognition import format_of
@@ -38,11 +43,8 @@ class Outcome(NamedTuple):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", metavar="MODEL", help="a folder made by export or retrofit, or a Hugging Face model")
+    add_model_arguments(parser)
     add("file", type=Path, nargs="?", metavar="FILE", help="default: standard input")
-    add("-s", "--source-lang", metavar="LANG", help="for a model that does not declare its languages")
-    add("-t", "--target-lang", metavar="LANG", help="likewise")
-    add("--revision", metavar="REV", help="the branch, tag or commit of a model on the Hugging Face Hub")
     add(
         "--format",
         type=str.lower,
@@ -82,7 +84,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="print JSON lines with N translations and their scores",
     )
-    add("--exact", action="store_true", help="fairseq's own output: slower, and each line as one sentence")
+    add("--exact", action="store_true", help="the output of fairseq or transformers: slower, and unprotected")
     add("--threads", type=positive_int, metavar="N", help="default: all cores")
     add_search_arguments(parser)
 

@@ -39,7 +39,7 @@ install_with_pip() {
 # ensure_environment [MODULE...]: installs an environment, unless the active one has the usual modules and these.
 ensure_environment() {
   export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
-  if [[ -z ${FAIRSEQ_CONTROL_ENV:-} ]] && has_modules fairseq matplotlib numba safetensors sentencepiece sentencex spacy "$@"; then
+  if [[ -z ${FAIRSEQ_CONTROL_ENV:-} ]] && has_modules fairseq filelock huggingface_hub matplotlib numba safetensors sentencepiece sentencex spacy "$@"; then
     return
   fi
   local folder=${FAIRSEQ_CONTROL_ENV:-$root/.venv} installer=${FAIRSEQ_CONTROL_INSTALLER:-}

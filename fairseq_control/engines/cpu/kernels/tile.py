@@ -6,6 +6,7 @@ instruction sets give the same whole-number sums.
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from itertools import product
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -139,8 +140,8 @@ def _generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Se
             [builder.load(address(matrix, panel, line, lane, vector), align=4) for line in lines]
             for panel, lane in columns
         ]
-        for panel in panels:  # the next tile's weights come from memory meanwhile
-            ahead = address(matrix, builder.add(panel, I64(SHAPE.panels)), lines[0], 0, I8)
+        for panel, line in product(panels, lines):  # the next tile's weights come from memory meanwhile
+            ahead = address(matrix, builder.add(panel, I64(SHAPE.panels)), line, 0, I8)
             _call(builder, "llvm.prefetch.p0", ir.VoidType(), ahead, I32(0), I32(2), I32(1))
         for row, own in zip(rows, sums, strict=True):
             inputs = [
