@@ -13,25 +13,33 @@ MAX_LABEL_WORDS = 4
 
 def with_ending(translation: str, source: str, source_lang: str, target_lang: str) -> str:
     """The translation without a stop that its source lacks, and with the ending that a label has lost."""
-    if not (source and translation) or (source[-1] == translation[-1] and not source.endswith("...")):
+    if not (source and translation):
         return translation
-    if source[-1] in STOPS and not source.endswith("..."):
+    if source.endswith(OPEN_ENDS):
+        ending = next(filter(source.endswith, OPEN_ENDS))
+        return _ended(translation, ending, source, target_lang)
+    if source[-1] in STOPS:
         # A longer sentence without its stop may be unfinished, which adding one would hide.
-        is_lost = translation[-1].isalnum() and source.count(" ") < MAX_LABEL_WORDS
-        is_used = source[-1] in (language(target_lang).sentence_ends or "") and language(target_lang).spaced
-        return translation + source[-1] if is_lost and is_used else translation
-    ending = next((x for x in OPEN_ENDS if source.endswith(x)), "")
-    if (
-        not (ending or source[-1].isalnum() or source[-1] in ")]%")
-        or language(source_lang).sentence_ends == ""
-    ):
+        if translation[-1].isalnum() and source.count(" ") < MAX_LABEL_WORDS:
+            target = language(target_lang)
+            return translation + source[-1] * bool(
+                target.spaced and source[-1] in (target.sentence_ends or "")
+            )
+    elif (source[-1].isalnum() or source[-1] in ")]%") and language(source_lang).sentence_ends != "":
+        return _ended(translation, "", source, target_lang)
+    return translation
+
+
+def _ended(translation: str, ending: str, source: str, lang: str) -> str:
+    """The translation with `ending` in place of its own, unless that is a closing quotation mark or such."""
+    bare = translation.rstrip(STOPS + "…:,; ")
+    own = translation[len(bare) :]
+    needs_own = "¿" in bare or "¡" in bare  # an opening sign needs its closing one
+    if not bare or (ending and own.endswith(ending)) or not (own or bare[-1].isalnum()) or needs_own:
         return translation
-    bare = translation.rstrip(STOPS + "…:,; ") if not ending or translation[-1] in STOPS else translation
-    if not bare or "¿" in bare or "¡" in bare:
-        return translation
-    if translation[len(bare) :] == "." and _is_abbreviation(bare.rpartition(" ")[2], source, target_lang):
+    if own == "." and _is_abbreviation(bare.rpartition(" ")[2], source, lang):
         return translation + ending
-    return bare + ending if bare != translation or bare[-1].isalnum() else translation
+    return bare + ending
 
 
 def _is_abbreviation(word: str, source: str, lang: str) -> bool:

@@ -6,9 +6,10 @@ wording is translated as a segment. What the translations have in common then mo
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from os.path import commonprefix
+from typing import NamedTuple
 
 from data_prep.common.errors import InputError
 from fairseq_control.translate.budget import Budget
@@ -24,8 +25,7 @@ SAMPLES = {"zero": 0, "one": 1, "two": 2, "few": 3}
 OTHER_SAMPLE = 25
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(NamedTuple):
     """A message with one branch chosen in each of its choices."""
 
     text: str
@@ -38,8 +38,7 @@ class Wording:
         return [self.arguments.get(x) or (Verbatim(x) if x[0] == "<" and x[1:] else x) for x in tokens]
 
 
-@dataclass(frozen=True)
-class Fork:
+class Fork(NamedTuple):
     """A choice whose branches each hold the whole message."""
 
     choice: Choice
@@ -177,10 +176,10 @@ def _folded(tree: Fork | Wording, translations: Iterator[str]) -> list[Part]:
     before = _shared_start(branches, tree.choice)
     after = _shared_start([x[len(before) :][::-1] for x in branches], tree.choice)[::-1]
     own = [
-        replace(branch, parts=parts[len(before) : len(parts) - len(after)])
+        branch._replace(parts=parts[len(before) : len(parts) - len(after)])
         for branch, parts in zip(tree.choice.branches, branches, strict=True)
     ]
-    return [*before, replace(tree.choice, branches=own), *after]
+    return [*before, tree.choice._replace(branches=own), *after]
 
 
 def _shared_start(branches: Sequence[list[Part]], choice: Choice) -> list[Part]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from data_prep.common.errors import InputError
 
@@ -12,15 +12,13 @@ KEY = r"(\s*(=\d{1,9}(?:\.\d+)?|[\w-]+)\s*)\{"
 ARGUMENT = r"\{(?:[^{}]|\{[^{}]*\})*\}"  # as {name} or {price, number, ::currency/EUR}
 
 
-@dataclass(frozen=True)
-class Verbatim:
+class Verbatim(NamedTuple):
     """An argument without branches, or quoted text such as '{'."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class Count:
+class Count(NamedTuple):
     """The sign #, which shows the number of the nearest plural argument around it."""
 
     name: str
@@ -28,15 +26,13 @@ class Count:
     is_in_select: bool  # only some libraries replace it there
 
 
-@dataclass(frozen=True)
-class Branch:
+class Branch(NamedTuple):
     key: str
     spaced_key: str  # with the white space around it
     parts: Sequence["Part"]
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """A plural, select or selectordinal argument."""
 
     opening: str  # all that precedes the first key

@@ -16,6 +16,7 @@ OPENS_WORD = r"[\w{%$@#(\[]"
 
 # Where a mark may go. Japanese and Chinese have no spaces, so there it may follow punctuation.
 BEFORE_WORD = r"(?<![^\s、。，])(?=\S)"
+AFTER_OPENING = r"(?<![\w'’-])(?=\w)"  # as a quotation mark after a bracket
 AFTER_WORD = r"(?<=\w)(?![\w'’-])"
 AFTER_PUNCTUATION = r"(?<=\S)(?!\S)|(?<=[、。，])"
 # A line break or a no-break space takes the place of a space.
@@ -42,6 +43,8 @@ def marks_at(text: str, spans: Sequence[Span], spellings: Sequence[str]) -> list
         place = seen / max(sizes[-1], 1)
         if not seen or (lead and re.match(OPENS_WORD, rest[offset : offset + 1])):
             marks.append(Mark(spelling + trail, place, BEFORE_WORD))
+        elif not last.isalnum() and rest[offset : offset + 1].isalnum():
+            marks.append(Mark(spelling, place, AFTER_OPENING))
         else:
             marks.append(Mark(lead + spelling, place, AFTER_WORD if last.isalnum() else AFTER_PUNCTUATION))
     return marks
@@ -63,7 +66,10 @@ def places(text: str, marks: Iterable[Mark], whole: Iterable[Span]) -> Iterator[
                 if not found and mark.text.startswith("&"):
                     continue  # no words are left for a no-break space to join
             else:
-                edges = (around[x][mark.positions != BEFORE_WORD] if x in around else x for x, _ in found)
+                edges = (
+                    around[x][mark.positions in (AFTER_WORD, AFTER_PUNCTUATION)] if x in around else x
+                    for x, _ in found
+                )
                 found = [(x, x) for x in edges]
             start, end = min(found, key=lambda x: abs(x[0] - ideal), default=(len(text), len(text)))
         yield (max(start, done), max(end, done)), mark.text

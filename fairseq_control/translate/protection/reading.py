@@ -63,11 +63,11 @@ def escapes_of(written: str) -> dict[int, str]:
         implied['"'] = '\\"'
     bare = re.sub(pattern, "", written)
     table = {x: spelling for x, spelling in implied.items() if x not in bare} | found
-    # Punctuation may be escaped in one place only, as the full stop in Markdown's "1\.".
+    # A character that the text also has unescaped, as the full stop of Markdown's "1\.", needs no escape.
     return {
         ord(x): spelling
         for x, spelling in table.items()
-        if len(x) == 1 and x != " " and (x in "'\"&<>*_" or not x.isascii())
+        if len(x) == 1 and x != " " and (x in "'\"&<>*_" or x not in bare)
     }
 
 

@@ -21,8 +21,7 @@ def unreadable_terms(text: str, unknown: Set[str]) -> list[str]:
         words = re.findall(rf"(?:{_letter(text)}|[{letters}\u0300-\u036f])+", text)
         found += [word for word in words if not set(letters).isdisjoint(word)]
     if joiners:
-        chunks = (x.strip(".,;:!?()\"'") for x in text.split() if x.isascii() and "<" not in x)
-        found += [x for x in chunks if re.search(rf"\w[{joiners}]+\w", x)]
+        found += re.findall(rf"\b[^\W_]+(?:[{joiners}]+[^\W_]+)+", text, re.ASCII)
     return found
 
 

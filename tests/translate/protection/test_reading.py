@@ -23,6 +23,7 @@ from fairseq_control.translate.protection.reading import read
         (r"We could not\nopen it", "We could not open it", r"IT OPEN NOT\nCOULD WE"),
         ("We ask AT&amp;T", "We ask Tom", "AT&amp;T ASK WE"),
         ("We &lt;b&gt;can&lt;/b&gt; go now", "We can go now", "NOW GO &lt;b&gt;CAN&lt;/b&gt; WE"),
+        (r"We save 5\% now", "We save 5% now", r"NOW 5\% SAVE WE"),
         ("The ﬁle in the oﬃce", "The file in the office", "OFFICE THE IN FILE THE"),
         ("A trans\xadla&shy;tion", "A translation", "TRANSLATION A"),
         ("An e\u2011mail in 𝐛𝐨\u200b𝐥𝐝", "An e-mail in bold", "BOLD IN E-MAIL AN"),
