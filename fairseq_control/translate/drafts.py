@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from data_prep.common.attribute import RATIOS
-from data_prep.common.subwords import UNKNOWN_SIGN, Vocabulary
+from data_prep.common.subwords import Vocabulary
 from fairseq_control.controls.request import Request
 from fairseq_control.search.options import Bounds, SearchOptions
 from fairseq_control.search.searcher import Searcher
@@ -21,8 +21,6 @@ from fairseq_control.translate.protection.restoring import MaskedSource
 from fairseq_control.translate.protection.terms import occurring
 from fairseq_control.translate.segment import Segment
 from fairseq_control.translate.sentences import split_sentences
-
-UNKNOWN_CHARACTER = f"the model wrote {UNKNOWN_SIGN} for a character that it lacks"
 
 Source = tuple[int, ...]  # subword ids
 Requests = dict[Hashable, Request]  # distinct requests, each under its `_key`
@@ -165,7 +163,7 @@ class Drafter:
             tagged, tag_evidence(self.searcher, self.vocabulary, asked), strict=True
         ):
             for index, (output, evidence) in enumerate(zip(own, found, strict=True)):
-                if candidate := self._restored(output.raw, masked, evidence):
+                if candidate := _restored(output.raw, masked, evidence):
                     own[index] = output._replace(candidate=candidate)
         return [[output.candidate for output in own] for own in kept]
 
@@ -180,18 +178,13 @@ class Drafter:
             raw = Candidate(
                 written, float(hypothesis["score"]), len(tokens) - 1, hypothesis["is_cut"], log_probs
             )
-            if candidate := self._restored(raw, masked):
+            if candidate := _restored(raw, masked, {}):
                 yield _Output(candidate, raw, tokens)
 
-    def _restored(
-        self, raw: Candidate, masked: MaskedSource, evidence: Mapping[int, Evidence] | None = None
-    ) -> Candidate | None:
-        if not (restored := masked.restored(raw.text, evidence)):
-            return None
-        is_garbled = not self.exact and UNKNOWN_SIGN in raw.text
-        return raw._replace(
-            text=restored.text, problems=restored.problems + (UNKNOWN_CHARACTER,) * is_garbled
-        )
+
+def _restored(raw: Candidate, masked: MaskedSource, evidence: Mapping[int, Evidence]) -> Candidate | None:
+    restored = masked.restored(raw.text, evidence)
+    return raw._replace(text=restored.text, problems=restored.problems) if restored else None
 
 
 def _key(request: Request) -> Hashable:

@@ -56,7 +56,7 @@ def escapes_of(written: str) -> dict[int, str]:
         return {}
     pattern = rf"{WINDOWS_PATH}|`[^`]*`|<[^<>]*>|({ENTITY}|{ESCAPE})"
     found = {_meaning(x): x for x in re.findall(pattern, written) if x and _meaning(x) != x}
-    implied = {}
+    implied: dict[str, str] = {}
     if any(spelling[0] == "&" for spelling in found.values()):
         implied |= {"&": "&amp;", "<": "&lt;"}
     if found.get("'") == "\\'":

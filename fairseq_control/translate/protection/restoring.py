@@ -48,10 +48,10 @@ class MaskedSource:
 
     def restore(self, translation: str) -> str | None:
         """The text of `restored`, with tags at their relative places."""
-        restored = self.restored(translation)
+        restored = self.restored(translation, {})
         return restored.text if restored else None
 
-    def restored(self, translation: str, evidence: Mapping[int, Evidence] | None = None) -> Restored | None:
+    def restored(self, translation: str, evidence: Mapping[int, Evidence]) -> Restored | None:
         """Put terms and marks back. Return None if a term or a number is lost, or a term is repeated.
 
         `evidence` says which characters match a pair of tags, by the pair's index.
@@ -69,7 +69,7 @@ class MaskedSource:
         whole = [edit.span for edit in edits]
         marks = places(translation, self.loose_marks, whole) if self.loose_marks else ()
         edits += [Edit(span, (1, index), text) for index, (span, text) in enumerate(marks)]
-        tags, problems = self._tags(translation, evidence or {}, whole) if self.pairs else ([], [])
+        tags, problems = self._tags(translation, evidence, whole) if self.pairs else ([], [])
         edits = sorted(edits + tags)
         pieces = map(self._spelled, between(translation, (edit.span for edit in edits)))
         return Restored(interleaved(pieces, (x.text for x in edits)).strip(), (*self.problems, *problems))

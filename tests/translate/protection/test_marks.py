@@ -19,9 +19,4 @@ def test_marks_keep_their_order_and_change_no_word(source, translation):
 
 
 def test_a_symbol_between_a_bracket_and_its_word_stays_there():
-    assert StandIn().translate("We go (“home”) now—AT&T.") == "WE GO (“HOME”) NOW—AT&T."
-
-
-def test_a_character_that_the_model_cannot_write_is_reported():
-    result = StandIn(lambda _: "Ein Ω.").result("An omega.")
-    assert result.problems == ("the model wrote ⁇ for a character that it lacks",)
+    assert StandIn().translate("We go (“home”) with AT&T™.") == "WE GO (“HOME”) WITH AT&T™."
