@@ -6,13 +6,15 @@ from functools import partial
 import numpy as np
 
 from fairseq_control.engines.cpu.description import SIDES, Description, Source, Tensors
-from fairseq_control.engines.cpu.linear import packed_bytes, packed_floats
+from fairseq_control.engines.cpu.linear import packed, packed_bytes
 from fairseq_control.engines.cpu.transformer import Transformer
 
 PROBE_SENTENCES, PROBE_TOKENS = 4, 24
 
 
 class Conversion:
+    """Reads a model's weights under the engine's names, and packs them."""
+
     def __init__(
         self, description: Description, sources: Mapping[str, Source], tensors: Tensors, base: Tensors
     ) -> None:
@@ -23,7 +25,7 @@ class Conversion:
         self.linears = [name for name in weights if name not in self.norms]
 
     def arrays(self, is_quantised: bool) -> Iterator[tuple[str, np.ndarray]]:
-        """One at a time, so that a large model is never in memory twice."""
+        """Yields them one at a time, so that a large model is never in memory twice."""
         tables = {
             name: self.read(name) for name in self.sources if name.endswith((".positions", ".relative_bias"))
         }
@@ -33,17 +35,15 @@ class Conversion:
         yield from tables.items()
         is_shared = self.sources["encoder.words"] == self.sources["decoder.words"]
         for side in SIDES[: 1 if is_shared else 2]:
-            yield (
-                f"{side}.words",
-                self.read(f"{side}.words").astype(np.float16 if is_quantised else np.float32),
-            )
+            words = self.read(f"{side}.words")
+            yield f"{side}.words", words.astype(np.float16 if is_quantised else np.float32)
         for name in self.linears:
             weight, bias = self._layer(name)
-            if is_quantised and name == "output":
-                packed = _balanced_output(weight, bias, states)
-            else:
-                packed = (packed_bytes if is_quantised else packed_floats)(weight, bias)
-            yield from ((f"{name}.{part}", x) for part, x in packed.items())
+            is_balanced = is_quantised and name == "output"
+            parts = (
+                _balanced_output(weight, bias, states) if is_balanced else packed(weight, bias, is_quantised)
+            )
+            yield from ((f"{name}.{part}", x) for part, x in parts.items())
             if self.base and name != "output":  # the unit of a low-rank update
                 yield f"{name}.base_norm", np.array(np.linalg.norm(self.read(f"{name}.weight", self.base)))
 
@@ -55,10 +55,8 @@ class Conversion:
         return np.ascontiguousarray(parts[0] if len(parts) == 1 else np.concatenate(parts), np.float32)
 
     def _layer(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        weight = self.read(f"{name}.weight")
-        bias = (
-            self.read(f"{name}.bias") if f"{name}.bias" in self.sources else np.zeros(len(weight), np.float32)
-        )
+        weight, has_bias = self.read(f"{name}.weight"), f"{name}.bias" in self.sources
+        bias = self.read(f"{name}.bias") if has_bias else np.zeros(len(weight), np.float32)
         if not np.isfinite(weight.sum() + bias.sum()):
             raise ValueError(f"the weights of {name} hold NaN or infinity")
         if name == "output" and self.description.output_scale != 1:

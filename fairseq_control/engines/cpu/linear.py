@@ -9,7 +9,8 @@ from fairseq_control.engines.cpu.kernels.calling import load_kernels
 from fairseq_control.engines.cpu.kernels.layout import INPUT_MULTIPLE, OUTPUT_MULTIPLE, PANEL
 
 LARGEST_SUM = 32767 // 255  # of four weights of one sign, whose products AVX2 adds in 16 bits
-SHRINKAGE = 0.98  # of an output's weights, again and again while their rounding passes that limit
+SHRINKAGE = 0.98  # an output's weights are scaled by this until their rounded sums are within that limit
+ROUNDED_ROWS = 256  # of a matrix at a time, so that they stay in the CPU's cache
 
 
 class Inputs(NamedTuple):
@@ -19,19 +20,22 @@ class Inputs(NamedTuple):
     scales: np.ndarray  # the scale and the offset of each row
 
 
+def packed(weight: np.ndarray, bias: np.ndarray | None, is_quantised: bool) -> dict[str, np.ndarray]:
+    """The arrays of a `Linear`, from a matrix [outputs, inputs]."""
+    bias = np.zeros(len(weight), np.float32) if bias is None else bias
+    return (packed_bytes if is_quantised else packed_floats)(weight, bias)
+
+
 def packed_floats(weight: np.ndarray, bias: np.ndarray) -> dict[str, np.ndarray]:
-    """The arrays of a `Linear` in float32, from a matrix [outputs, inputs]."""
-    return _packed(weight.astype(np.float32, copy=False), np.ones_like(bias), np.zeros_like(bias), bias)
+    return _in_panels(weight.astype(np.float32, copy=False), np.ones_like(bias), np.zeros_like(bias), bias)
 
 
 def packed_bytes(weight: np.ndarray, bias: np.ndarray) -> dict[str, np.ndarray]:
-    """The arrays of a `Linear` in int8."""
     whole, units = np.empty(weight.shape, np.int8), np.empty(len(weight), np.float32)
-    for rows in (
-        slice(start, start + 256) for start in range(0, len(weight), 256)
-    ):  # these stay in the cache
+    for start in range(0, len(weight), ROUNDED_ROWS):
+        rows = slice(start, start + ROUNDED_ROWS)
         whole[rows], units[rows] = quantised(weight[rows])
-    return _packed(whole, units, units * whole.sum(1, dtype=np.int32), bias)
+    return _in_panels(whole, units, units * whole.sum(1, dtype=np.int32), bias)
 
 
 def quantised(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -55,7 +59,7 @@ def _largest_sums(weight: np.ndarray) -> np.ndarray:
     return np.max(sums, axis=0)
 
 
-def _packed(weight: np.ndarray, *terms: np.ndarray) -> dict[str, np.ndarray]:
+def _in_panels(weight: np.ndarray, *terms: np.ndarray) -> dict[str, np.ndarray]:
     words = np.ascontiguousarray(padded(padded(weight, 0, OUTPUT_MULTIPLE), 1, INPUT_MULTIPLE)).view(np.int32)
     table = padded(np.stack(terms, axis=1, dtype=np.float32), 0, OUTPUT_MULTIPLE)
     matrix, table = (x.reshape(-1, PANEL, x.shape[1]).transpose(0, 2, 1).copy() for x in (words, table))

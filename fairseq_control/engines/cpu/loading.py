@@ -2,7 +2,7 @@
 
 import logging
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,7 @@ from fairseq_control.engines.cpu.loaders.fairseq import FairseqLoader, upgraded
 from fairseq_control.engines.cpu.steering import Steering, Update, control_arrays
 from fairseq_control.engines.cpu.transformer import Transformer
 from fairseq_control.search.backend import PRETRAINED_MARGINS
-from fairseq_control.store.cache import Arrays, cached
+from fairseq_control.store.cache import Arrays, Build, cached
 from fairseq_control.store.hub.files import Files
 from fairseq_control.store.hub.frame import Frame
 from fairseq_control.store.hub.tokenizer import Tokenizer
@@ -60,7 +60,7 @@ def _fairseq(stored: StoredModel, is_quantised: bool, workers: int) -> CpuBacken
         yield from conversion.arrays(is_quantised)
         yield from control_arrays(conversion, stored.dials, architecture)
 
-    arrays = _converted([*files, stored.folder / WEIGHTS_FILE], (stored.config, is_quantised), convert)
+    arrays = _converted([*files, stored.folder / WEIGHTS_FILE], stored.config, is_quantised, convert)
     sizes = [side.size for side in stored.vocabulary]
     if sizes != [len(arrays["encoder.words"]), arrays["output.shape"][0]]:
         raise ValueError("it has another number of subwords")
@@ -89,7 +89,7 @@ def _hugging_face(stored: StoredModel, is_quantised: bool, workers: int) -> CpuB
         own = {name.removeprefix("base."): x for name, x in open_tensors(own_files).items()}
         return _conversion(loader, own, open_tensors(files.weight_files)).arrays(is_quantised)
 
-    arrays = _converted([*files.weight_files, *own_files], (files.config, is_quantised), convert)
+    arrays = _converted([*files.weight_files, *own_files], files.config, is_quantised, convert)
     tokenizer, frame = Tokenizer(files), Frame(**architecture["frame"])
     tokens = Tokens(
         *tokenizer.numbering(stored.vocabulary),
@@ -108,10 +108,9 @@ def _hugging_face(stored: StoredModel, is_quantised: bool, workers: int) -> CpuB
     )
 
 
-def _converted(
-    files: Sequence[Path], key: object, convert: Callable[[], Iterator[tuple[str, np.ndarray]]]
-) -> Arrays:
-    return cached("model", [*files, *ENGINE_FILES], key, convert)
+def _converted(files: Sequence[Path], config: object, is_quantised: bool, convert: Build) -> Arrays:
+    """Weights in float32 are not cached, because packing them is quick and they would fill the disk."""
+    return cached("model", [*files, *ENGINE_FILES], config, convert) if is_quantised else dict(convert())
 
 
 def _conversion(loader: Loader, own: Tensors, base: Tensors) -> Conversion:

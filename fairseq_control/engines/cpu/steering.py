@@ -19,7 +19,7 @@ from fairseq_control.controls.low_rank_scales import FORM, update_scales
 from fairseq_control.engines.cpu.conversion import Conversion
 from fairseq_control.engines.cpu.description import Tensors
 from fairseq_control.engines.cpu.kernels.layout import INPUT_MULTIPLE
-from fairseq_control.engines.cpu.linear import Linear, packed_bytes, packed_floats, padded
+from fairseq_control.engines.cpu.linear import Linear, packed, padded
 
 
 class Update(NamedTuple):
@@ -34,27 +34,22 @@ class Update(NamedTuple):
     def of(cls, tensors: Tensors, name: str, layer: Linear, weight_norm: float, vectors: int) -> "Update":
         down, gate, shift, up = (tensors[f"{name}.{part}"] for part in cls._fields)
         rank = len(down)
-        if [x.shape for x in (down, gate, shift, up)] != [
-            (rank, layer.inputs),
-            *[(vectors, rank)] * 2,
-            (layer.outputs, rank),
-        ]:
+        expected = [(rank, layer.inputs), (vectors, rank), (vectors, rank), (layer.outputs, rank)]
+        if [x.shape for x in (down, gate, shift, up)] != expected:
             raise ValueError(f"{name} has the wrong shape")
         gate_scale, shift_scale = update_scales(weight_norm, layer.inputs, layer.outputs, rank)
         # The kernels need a padded rank. Padding it here spares a copy at each step.
-        down, gate, shift, up = (
-            padded(x, int(x is not down), INPUT_MULTIPLE) for x in (down, gate, shift, up)
-        )
+        down = padded(down, 0, INPUT_MULTIPLE)
+        gate, shift, up = (padded(x, 1, INPUT_MULTIPLE) for x in (gate, shift, up))
         # `down` takes the layer's own inputs, as they are prepared for it.
-        first = Linear(
-            (packed_bytes if layer.is_quantised else packed_floats)(down, np.zeros(len(down), np.float32))
-        )
-        second = Linear(packed_floats(up, np.zeros(len(up), np.float32)))
+        first, second = Linear(packed(down, None, layer.is_quantised)), Linear(packed(up, None, False))
         return cls(first, gate_scale * gate, shift_scale * shift, second)
 
 
 @dataclass(frozen=True)
 class Steering:
+    """The weights through which requests steer a model."""
+
     dials: Dials
     form: str = FORM  # of the request's weights
     table: np.ndarray | None = None  # the embedding of each tag, or each vector that a prefix is made of
@@ -122,10 +117,8 @@ def control_arrays(
     for index, layer in enumerate(layers):
         block = f"decoder.{layer}.cross"
         _, values = np.split(conversion.read(f"{block}.memory.weight"), 2)
-        yield (
-            f"{block}.out.shift",
-            table[:, index % table.shape[1]] @ values.T @ conversion.read(f"{block}.out.weight").T,
-        )
+        vectors, out = table[:, index % table.shape[1]], conversion.read(f"{block}.out.weight")
+        yield f"{block}.out.shift", vectors @ values.T @ out.T
 
 
 def _weighted(weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:

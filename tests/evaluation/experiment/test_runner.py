@@ -14,10 +14,10 @@ from tests.evaluation.helpers import SENTENCES, evaluate
 
 def test_an_additive_model_encodes_each_sentence_once(toy_model, toy_corpus, tmp_path, monkeypatch):
     sizes, run = [], Transformer.encode
-    Translator.load(toy_model, exact=True)  # converting a model runs its encoder too
 
-    def counted(self, words, lengths, adapter):
-        sizes.append(len(lengths))
+    def counted(self, words, lengths, adapter=None):
+        if adapter:  # loading a model runs its encoder too, but without requests
+            sizes.append(len(lengths))
         return run(self, words, lengths, adapter)
 
     monkeypatch.setattr(Transformer, "encode", counted)
