@@ -10,6 +10,7 @@ from fairseq_control.translate.protection.spans import Span, blanked
 LINK_END = r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[\w -]*\])"
 LINK = rf"(!?\[)[^\[\]]+({LINK_END})"
 EMPHASIS = r"\*+|(?<!\w)_+|(?<!_)_+(?!\w)|~~"
+ACCESS_KEY = r"(?<!\S)&(?=[^\W\d_])"  # of a menu item, as in "&Open"
 VOID = ("br", "hr", "wbr", "img", "input")  # HTML's elements without content
 OPENING, NEITHER, CLOSING = 1, 0, -1
 
@@ -34,6 +35,8 @@ def tags_of(text: str, hidden: Iterable[Span]) -> list[Tag]:
     text = blanked(text, (tag.span for tag in tags), "\0")
     links = re.finditer(LINK, text) if "]" in text else ()
     tags += [Tag(x.span(group), "[", side) for x in links for group, side in ((1, OPENING), (2, CLOSING))]
+    if "&" in text:
+        tags += (Tag(match.span(), "&", NEITHER) for match in re.finditer(ACCESS_KEY, text))
     if any(x in text for x in "*_~"):
         tags += _emphasis(blanked(text, (tag.span for tag in tags), "\0"))
     return sorted(tags)

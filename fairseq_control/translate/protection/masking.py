@@ -16,10 +16,11 @@ from fairseq_control.translate.protection.reading import read
 from fairseq_control.translate.protection.removal import masked
 from fairseq_control.translate.protection.restoring import MaskedSource
 from fairseq_control.translate.protection.spans import Span, interleaved, merged
-from fairseq_control.translate.protection.substitutes import ATTEMPTS, substitutes
+from fairseq_control.translate.protection.substitutes import ATTEMPTS, misses_sample, substitutes
 from fairseq_control.translate.protection.survey import Survey, survey
 from fairseq_control.translate.protection.terms import as_read, whole_words
 
+OTHER_NUMBER = "the model saw another number for a #, so the words around it may have the wrong form"
 # A quick test for anything but words, short numbers and the punctuation of prose.
 MAY_NEED_MASKING = re.compile(r"""[^\w .,!?'"():;’-]|_|\d[.,]?\d[.,]?\d|www\.|:\w|\(\)|(?<!\w)-\S""")
 
@@ -54,7 +55,7 @@ class Protection:
 
         last = self._mask(found, {}, escapes)
         terms = ", ".join(dict.fromkeys(reading.spelling(*span) for span in found.terms))
-        problem = f"the model lost or repeated a protected term, so these were placed by position: {terms}"
+        problem = f"the model did not keep these as they must be, so they were placed by position: {terms}"
         yield replace(last, problems=(*last.problems, problem))
 
     def _is_plain(self, text: str) -> bool:
@@ -68,7 +69,10 @@ class Protection:
         text = source.text if "’" in self.known else source.text.replace("’", "'")
         if found.is_upper_case:
             text = _in_lower_case(text, whole_words(words.values(), text))
-        return replace(source, text=text, escapes=escapes, was_upper_case=found.is_upper_case)
+        problems = source.problems + (OTHER_NUMBER,) * misses_sample(found, words)
+        return replace(
+            source, text=text, escapes=escapes, problems=problems, was_upper_case=found.is_upper_case
+        )
 
 
 def has_words(text: str) -> bool:

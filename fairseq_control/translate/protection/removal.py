@@ -4,7 +4,14 @@ import re
 from collections.abc import Mapping, Sequence, Set
 from itertools import accumulate
 
-from fairseq_control.translate.protection.marks import FOR_SPACE, FOR_SPACE_AFTER_NUMBER, Mark, marks_at
+from fairseq_control.translate.protection.marks import (
+    AFTER_PUNCTUATION,
+    AFTER_WORD,
+    FOR_SPACE,
+    FOR_SPACE_AFTER_NUMBER,
+    Mark,
+    marks_at,
+)
 from fairseq_control.translate.protection.markup import Enclosure
 from fairseq_control.translate.protection.pairs import Pair
 from fairseq_control.translate.protection.restoring import MaskedSource
@@ -40,6 +47,8 @@ def masked(found: Survey, words: Mapping[Span, str]) -> MaskedSource:
         joins_unit = marked[starts[span] - 1].isdigit() and spelling(*span).startswith("&")
         positions = FOR_SPACE_AFTER_NUMBER if joins_unit else FOR_SPACE
         taken[span] = Mark(spelling(*span), taken[span].place, positions)
+    for span in taken.keys() & set(found.terms):
+        taken[span] = _spaced(taken[span], text, *span)
     bare = _without(marked, cuts, {starts[span] for span in tags})
 
     return MaskedSource(
@@ -85,6 +94,14 @@ def _apart(word: str, text: str, start: int, end: int) -> str:
     has_ending = word.isdigit() and re.match(r"[A-Za-z]{1,2}\b", text[end : end + 3])
     before, after = _is_in_word(text[start - 1 : start]), _is_in_word(text[end : end + 1])
     return " " * before + word + " " * (after and not has_ending)
+
+
+def _spaced(term: Mark, text: str, start: int, end: int) -> Mark:
+    """A term that was taken out, with a space to part it from the word that it is put beside."""
+    if term.text != term.text.strip() or any(map(is_unspaced, text[start - 1 : start] + text[end : end + 1])):
+        return term
+    is_after = term.positions in (AFTER_WORD, AFTER_PUNCTUATION)
+    return term._replace(text=" " + term.text if is_after else term.text + " ")
 
 
 def _without(text: str, cuts: Sequence[Span], tags: Set[int]) -> str:

@@ -11,6 +11,7 @@ from fairseq_control.translate.protection.numbers import has_numbers, misspelled
 from fairseq_control.translate.protection.pairs import Evidence, Pair, evidence_of_position, place_pairs
 from fairseq_control.translate.protection.spans import Span, between, blanked, interleaved
 from fairseq_control.translate.protection.terms import whole_words
+from fairseq_control.translate.protection.verbatim import is_positional
 
 
 class Restored(NamedTuple):
@@ -52,7 +53,7 @@ class MaskedSource:
         return restored.text if restored else None
 
     def restored(self, translation: str, evidence: Mapping[int, Evidence]) -> Restored | None:
-        """Put terms and marks back. Return None if a term or a number is lost, or a term is repeated.
+        """Put terms and marks back. Return None if a term or a number is lost, repeated or misplaced.
 
         `evidence` says which characters match a pair of tags, by the pair's index.
         """
@@ -75,7 +76,7 @@ class MaskedSource:
         return Restored(interleaved(pieces, (x.text for x in edits)).strip(), (*self.problems, *problems))
 
     def _terms(self, translation: str) -> list[Edit] | None:
-        """Each term in place of its substitute. Terms that share a substitute keep their order."""
+        """Each term in place of its substitute. Placeholders such as %s must have kept their order."""
         if not self.substitutes:
             return []
         terms = defaultdict(list)
@@ -83,9 +84,14 @@ class MaskedSource:
             terms[word].append(term)
         # A genitive's s stays, and so does the ending of an ordinal.
         patterns = [whole_words((x for x in terms if not x.isdigit()), translation, ending="s?").pattern]
-        patterns += [rf"(?<!\d)(?<!\d[.,]){x}(?![.,]?\d)" for x in terms if x.isdigit()]
+        for number in filter(str.isdigit, terms):
+            ending = "" if re.search(rf"{number}[A-Za-z]", self.text) else "|[A-Za-z]"
+            patterns.append(rf"(?<!\d)(?<!\d[.,]){number}(?![.,]?\d{ending})")
         found = list(re.finditer("|".join(patterns), translation))
         if sorted(match[0] for match in found) != sorted(word for word, _ in self.substitutes):
+            return None
+        ordered = [word for word, term in self.substitutes if is_positional(term)]
+        if ordered != [match[0] for match in found if match[0] in ordered]:
             return None
         return [Edit(match.span(), (), terms[match[0]].pop()) for match in found]
 

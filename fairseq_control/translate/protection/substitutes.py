@@ -1,11 +1,12 @@
 """Choosing the word that the model gets in place of each term."""
 
 import re
+from collections.abc import Mapping
 
 from data_prep.common.subwords import Characters
 from fairseq_control.translate.protection.spans import Span
 from fairseq_control.translate.protection.survey import SAMPLE, Survey
-from fairseq_control.translate.protection.verbatim import verbatim_spans
+from fairseq_control.translate.protection.verbatim import is_positional, verbatim_spans
 
 NAMES = ("Tom", "John", "Mary", "Bob", "Alice", "Paul", "Peter", "Anna")
 NUMBERS = ("25", "18", "30", "50", "40", "15", "60", "80", *map(str, range(31, 100, 2)))
@@ -20,7 +21,7 @@ NUMERIC = (
 
 
 def substitutes(found: Survey, known: Characters, attempt: int) -> dict[Span, str]:
-    """The word for each term. Equal terms get the same word.
+    """The word for each term. Equal terms get the same word, unless only their order tells them apart.
 
     The first attempt leaves a readable term as it is. The second gives every term a name or a number that the
     sentence lacks, whichever suits it. The third gives it the other kind.
@@ -29,8 +30,10 @@ def substitutes(found: Survey, known: Characters, attempt: int) -> dict[Span, st
     unused = [x for x in (*NAMES, *NUMBERS, *YEARS) if x not in text and known.issuperset(x)]
     taken = set(re.findall(r"\w+", found.rest))
     chosen: dict[str, str] = {}
+    words = {}
     for span in found.terms:
-        if (term := text[slice(*span)]) in chosen:
+        if (term := text[slice(*span)]) in chosen and not is_positional(term):
+            words[span] = chosen[term]
             continue
         bare = text[slice(*found.untagged.get(span, span))]
         sample = re.fullmatch(SAMPLE, bare)
@@ -40,10 +43,16 @@ def substitutes(found: Survey, known: Characters, attempt: int) -> dict[Span, st
             word = bare
         else:
             word = next((x for pool in _pools(bare, attempt) for x in unused if x in pool), NAMES[0])
-        chosen[term] = word
+        chosen[term] = words[span] = word
         taken.add(word)
         unused = [x for x in unused if x != word]
-    return {span: chosen[text[slice(*span)]] for span in found.terms}
+    return words
+
+
+def misses_sample(found: Survey, words: Mapping[Span, str]) -> bool:
+    """Whether a placeholder for a small number, whose noun has a form of its own, got another word."""
+    samples = ((re.search(SAMPLE, found.reading.text[slice(*span)]), word) for span, word in words.items())
+    return any(sample and sample[1] in ("1", "2", "3") and sample[1] != word for sample, word in samples)
 
 
 def _is_readable(term: str, known: Characters) -> bool:

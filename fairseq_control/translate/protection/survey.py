@@ -8,7 +8,7 @@ from fairseq_control.translate.protection.markup import NEITHER, Enclosure, Tag,
 from fairseq_control.translate.protection.numbers import COMPOUND_NUMBER, signed_quantities
 from fairseq_control.translate.protection.reading import Reading
 from fairseq_control.translate.protection.spans import Span, blanked, covered, merged
-from fairseq_control.translate.protection.terms import unreadable_terms, whole_words
+from fairseq_control.translate.protection.terms import unreadable_terms
 from fairseq_control.translate.protection.verbatim import verbatim_spans
 
 SAMPLE = r"\{#(\d+)_*\}"  # a placeholder that names the number which the model should see for it
@@ -45,8 +45,7 @@ def survey(reading: Reading, listed: re.Pattern[str], known: Set[str]) -> Survey
     terms += (tag.span for tag in tags if _is_word(tag, text))
     terms += (affix for span in verbatim for affix in _affixes(visible, *span))
     terms += signed_quantities(visible, verbatim, unknown)
-    if unreadable := unreadable_terms(visible.replace(HIDDEN, " "), unknown):
-        terms += (match.span() for match in whole_words(unreadable, text).finditer(visible))
+    terms += unreadable_terms(visible.replace(HIDDEN, " "), unknown)
     untagged = _tagged_terms(text, merged(terms), enclosures(tags))
     terms = merged([*terms, *untagged])
 

@@ -6,22 +6,23 @@ from collections.abc import Iterable, Sequence, Set
 
 from data_prep.common.subwords import normalise
 from fairseq_control.translate.protection.reading import read
+from fairseq_control.translate.protection.spans import Span
 from fairseq_control.translate.protection.verbatim import UNSPACED, is_unspaced
 
 NOTHING = re.compile("(?!)")  # never matches
 JOINERS = ("Po", "Pc", "Sm")  # the Unicode categories of symbols that join words, as & and _ do
 
 
-def unreadable_terms(text: str, unknown: Set[str]) -> list[str]:
+def unreadable_terms(text: str, unknown: Set[str]) -> list[Span]:
     """The words with a letter in `unknown`, and those that such a symbol joins, as in AT&T."""
     letters = "".join(x for x in unknown if x.isalnum())
     joiners = re.escape("".join(x for x in unknown if unicodedata.category(x) in JOINERS))
     found = []
     if letters:
-        words = re.findall(rf"(?:{_letter(text)}|[{letters}\u0300-\u036f])+", text)
-        found += [word for word in words if not set(letters).isdisjoint(word)]
+        words = re.finditer(rf"(?:{_letter(text)}|[{letters}\u0300-\u036f])+", text)
+        found += [word.span() for word in words if not unknown.isdisjoint(word[0])]
     if joiners:
-        found += re.findall(rf"\b[^\W_]+(?:[{joiners}]+[^\W_]+)+", text, re.ASCII)
+        found += (x.span() for x in re.finditer(rf"\b[^\W_]+(?:[{joiners}]+[^\W_]+)+", text, re.ASCII))
     return found
 
 

@@ -51,6 +51,12 @@ def verbatim_spans(text: str) -> list[Span]:
     return merged(spans)
 
 
+def is_positional(term: str) -> bool:
+    """Whether a term has a placeholder without a name or number, which a program fills in by its order."""
+    pattern = rf"%%|%\w\w+%|(?!%[(<]|%\d+\$|%#@|%[A-Z])({PRINTF}|\{{(?:[:!][^{{}}]*)?\}})"
+    return ("%" in term or "{" in term) and "://" not in term and any(re.findall(pattern, term))
+
+
 def is_unspaced(character: str) -> bool:
     """Whether a character is Thai, Lao, Japanese or Chinese, where any character may end a word."""
     return "\u0e00" <= character <= "\u0eff" or "\u3040" <= character <= "\u9fff"

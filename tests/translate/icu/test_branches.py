@@ -113,3 +113,8 @@ def test_a_budget_holds_for_each_wording():
         [Segment(FILES, budget=Budget(0, 30)), Segment(FILES, budget=Budget.isometric(FILES))], translate
     )
     assert budgets[:2] == [Budget(0, 30)] * 2 and all(15 < x.low < x.high < 25 for x in budgets[2:])
+
+
+def test_a_singular_that_was_translated_for_another_number_is_reported():
+    result = StandIn(lambda text: text.replace("1 ", "ONE ")).result(FILES)
+    assert "one {# FILE}" in result.text and "may have the wrong form" in result.problems[0]

@@ -48,3 +48,20 @@ def test_placeholders_without_words_bypass_the_model():
 def test_a_term_that_the_model_drops_is_put_back_and_reported():
     result = StandIn(drops).result("We use {name} now.")
     assert result.text == "WE USE {name} NOW." and "placed by position: {name}" in result.problems[0]
+
+
+@pytest.mark.parametrize(("first", "second"), [("%s", "%d"), ("%s", "%s"), ("{}", "{:.1f}")])
+def test_placeholders_that_are_filled_in_by_order_are_not_swapped(first, second):
+    result = StandIn(reorders).result(f"We give {first} to {second} now.")
+    assert [x for x in result.text.rstrip(".").split() if not x.isalpha()] == [first, second]
+    assert "placed by position" in result.problems[0]
+
+
+@pytest.mark.parametrize(("first", "second"), [("%1$s", "%2$d"), ("%(a)s", "%(b)s"), ("{0}", "{1}")])
+def test_placeholders_with_names_may_be_swapped(first, second):
+    assert StandIn(reorders).translate(f"Give {first} to {second} now") == f"NOW {second} TO {first} GIVE"
+
+
+def test_an_access_key_is_kept():
+    model = StandIn()
+    assert (model.translate("&Open it"), model.seen) == ("&OPEN IT", ["Open it"])
