@@ -14,7 +14,8 @@ from safetensors.numpy import save_file
 from data_prep.common.subwords import SPECIALS, Subwords, Vocabulary
 from fairseq_control.engines.cpu.conversion import Conversion
 from fairseq_control.engines.cpu.loaders.fairseq import FairseqLoader
-from fairseq_control.store.model_folder import WEIGHTS_FILE, StoredModel
+from fairseq_control.store.integrity import WEIGHTS_FILE, write_checksums
+from fairseq_control.store.model_folder import StoredModel
 
 LAYERS, SUBWORDS = 6, 58_101
 
@@ -56,3 +57,4 @@ def write_marian_shape(small: Path, out: Path) -> None:
     shape |= {name: "learned" in name for name in shape if re.search("learned_pos|^share_", name)}
     config["dials"]["attributes"] = []
     (out / "config.json").write_text(json.dumps(config))
+    write_checksums(out)

@@ -20,6 +20,7 @@ from fairseq.models.transformer import base_architecture
 from data_prep.common.binarised import write_dictionary
 from data_prep.common.errors import InputError
 from data_prep.common.files import new_folder
+from data_prep.common.text import writing
 from fairseq_control.controls.encoding import weight_table
 from fairseq_control.controls.low_rank_scales import FORM
 from fairseq_control.controls.request import RequestParser
@@ -74,7 +75,7 @@ def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Pat
         "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
     }
 
-    with new_folder(data) as scratch:
+    with new_folder(data) as scratch, writing(f"{out} and {data}"):
         for lang, subwords in zip((config.source_lang, config.target_lang), stored.vocabulary, strict=True):
             write_dictionary(
                 scratch / f"dict.{lang}.txt", subwords.symbols, np.ones(len(subwords.symbols), int)

@@ -15,15 +15,16 @@ from safetensors.numpy import load_file
 from data_prep.common.errors import InputError
 from data_prep.common.files import read_versioned, write_versioned
 from data_prep.common.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION
-from data_prep.common.subwords import Vocabulary
+from data_prep.common.subwords import Subwords, Vocabulary
 from data_prep.languages import language
 from fairseq_control.controls.dials import NO_DIALS, Dials
 from fairseq_control.store.hub.files import Files
 from fairseq_control.store.hub.languages import tag_code, wrong_direction
+from fairseq_control.store.hub.subwords import HubSubwords
 from fairseq_control.store.hub.tokenizer import Tokenizer
+from fairseq_control.store.integrity import WEIGHTS_FILE, check_values, verify_checksums
 from fairseq_control.store.pin import Pin
 
-WEIGHTS_FILE = "model.safetensors"
 HUGGING_FACE = "hf"  # a kind of model
 HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 
@@ -71,12 +72,15 @@ class StoredModel:
             raise InputError(f"--revision is for a name on the Hugging Face Hub, and {folder} is a folder")
         with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
             config = ModelConfig(**fields | {"base": Pin(**fields["base"]) if fields.get("base") else None})
-            stored = cls(folder, config, Dials.from_json(json.dumps(config.dials)), Vocabulary.load(folder))
+            dials = Dials.from_json(json.dumps(config.dials))
+        verify_checksums(folder)
+        subwords = HubSubwords if config.kind == HUGGING_FACE else Subwords
+        sides = [subwords.load(file) for file in Vocabulary.files(folder)]
         own = config.source_lang, config.target_lang
         asked = source_lang or own[0], target_lang or own[1]
         if asked != own and [language(x).code for x in asked] != [language(x).code for x in own]:
             raise wrong_direction(folder, " to ".join(own), *asked)
-        return stored
+        return cls(folder, config, dials, Vocabulary(sides[0], sides[-1]))
 
     @classmethod
     def _as_it_is(cls, files: Files, source_lang: str | None, target_lang: str | None) -> "StoredModel":
@@ -95,10 +99,14 @@ class StoredModel:
 
     def weights(self) -> dict[str, np.ndarray]:
         """The model's own weights, without those of its base."""
+        path = self.folder / WEIGHTS_FILE
         try:
-            return load_file(self.folder / WEIGHTS_FILE) if self.has_weights else {}
+            tensors = load_file(path) if self.has_weights else {}
         except (SafetensorError, OSError) as error:
-            raise InputError(f"cannot read {self.folder / WEIGHTS_FILE}: {error}") from error
+            raise InputError(f"cannot read {path}: {error}") from error
+        for name, tensor in tensors.items():
+            check_values(name, tensor, path)
+        return tensors
 
     def misfit(self) -> InputError:
         return InputError(f"{self.folder / WEIGHTS_FILE} does not belong to the other files in {self.folder}")

@@ -18,6 +18,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from data_prep.common.errors import InputError
+from fairseq_control.store.integrity import check_values
 
 # By safetensors' name: the name of torch's storage class, and how NumPy reads an element.
 TYPES = {
@@ -37,14 +38,14 @@ def open_tensors(files: Sequence[Path]) -> Mapping[str, np.ndarray]:
     """The tensors of all the files, by name. Of a fairseq checkpoint, those of its model.
 
     Each is read when it is asked for, as contiguous float32. It is a read-only view of the file if the file
-    holds it in that form.
+    holds it in that form. One with values that no trained model has raises an InputError then.
     """
-    views: dict[str, tuple[mmap.mmap, np.ndarray]] = {}
+    views: dict[str, tuple[Path, mmap.mmap, np.ndarray]] = {}
     for path in files:
         try:
             with path.open("rb") as file:
                 content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-                views |= {name: (content, view) for name, view in _views(file, content).items()}
+                views |= {name: (path, content, view) for name, view in _views(file, content).items()}
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror or error}") from error
         except Exception as error:  # a damaged pickle can raise anything
@@ -53,16 +54,18 @@ def open_tensors(files: Sequence[Path]) -> Mapping[str, np.ndarray]:
 
 
 class _Tensors(Mapping[str, np.ndarray]):
-    def __init__(self, views: dict[str, tuple[mmap.mmap, np.ndarray]]) -> None:
+    def __init__(self, views: dict[str, tuple[Path, mmap.mmap, np.ndarray]]) -> None:
         self._views = views
 
     def __getitem__(self, name: str) -> np.ndarray:
-        content, view = self._views[name]
+        path, content, view = self._views[name]
         if hasattr(mmap, "MADV_DONTNEED"):  # so that the pages of earlier tensors do not stay in this process
             content.madvise(mmap.MADV_DONTNEED)
         if view.dtype == np.uint16:
             view = np.left_shift(view, 16, dtype=np.uint32).view(np.float32)
-        return np.require(view, np.float32, ["C_CONTIGUOUS", "ALIGNED"])
+        tensor = np.require(view, np.float32, ["C_CONTIGUOUS", "ALIGNED"])
+        check_values(name, tensor, path)
+        return tensor
 
     def __contains__(self, name: object) -> bool:
         return name in self._views

@@ -38,7 +38,11 @@ def torch_model(stored: StoredModel) -> ControlledModel:
         raise InputError(f"{stored.folder / MODEL_FILE} is damaged: {error!r}") from error
     if base := stored.config.base:
         base.verify([path := base.local_path(stored.folder)], stored.folder)
-        load_and_freeze(model, read_checkpoint(path)["model"], stored.config.architecture["finetune_layers"])
+        weights = read_checkpoint(path)["model"]
+        try:
+            load_and_freeze(model, weights, stored.config.architecture["finetune_layers"])
+        except (RuntimeError, KeyError) as error:
+            raise InputError(f"the settings or subwords in {stored.folder} do not fit {path}") from error
         add_low_ranks(model, stored.config.architecture["rank"])
     read_weights(model, stored)
     return model

@@ -1,15 +1,17 @@
 """Writing a torch model to a model folder, and reading its weights back."""
 
-import shutil
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import torch
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from data_prep.common.manifest import TABLE_FILE
-from data_prep.common.subwords import Vocabulary
-from fairseq_control.store.model_folder import WEIGHTS_FILE, ModelConfig, StoredModel
+from data_prep.common.manifest import MODEL_FILE, TABLE_FILE
+from data_prep.common.subwords import JOINT_FILE, SEPARATE_FILES, Vocabulary
+from data_prep.common.text import writing
+from fairseq_control.store.integrity import CHECKSUMS_FILE, WEIGHTS_FILE, check_values, write_checksums
+from fairseq_control.store.model_folder import ModelConfig, StoredModel
 
 
 def trained_weights(model: nn.Module) -> dict[str, Tensor]:
@@ -24,11 +26,26 @@ def write_model_folder(
     folder: Path, config: ModelConfig, model: nn.Module, vocabulary: Vocabulary, alignment_table: Path | None
 ) -> None:
     """Write all files of a model into `folder`, which the caller gets from `new_folder`."""
-    config.save(folder)
-    (folder / WEIGHTS_FILE).write_bytes(save({name: x.cpu() for name, x in trained_weights(model).items()}))
-    vocabulary.save(folder)
+    weights = {name: x.cpu() for name, x in trained_weights(model).items()}
+    for name, weight in weights.items():
+        check_values(name, weight.float().numpy(), "the model")
+    with _writing(folder / MODEL_FILE):
+        config.save(folder)
+    with _writing(path := folder / WEIGHTS_FILE):
+        path.write_bytes(save(weights))
+    with _writing(folder / (JOINT_FILE if vocabulary.joint else " or ".join(SEPARATE_FILES))):
+        vocabulary.save(folder)
     if alignment_table:
-        shutil.copyfile(alignment_table, folder / TABLE_FILE)
+        content = alignment_table.read_bytes()
+        with _writing(path := folder / TABLE_FILE):
+            path.write_bytes(content)
+    with _writing(folder / CHECKSUMS_FILE):
+        write_checksums(folder)
+
+
+def _writing(path: Path) -> AbstractContextManager[None]:
+    """Names the file if it cannot be written, without the scratch folder that it lies in."""
+    return writing(Path(path.parent.name, path.name))
 
 
 def read_weights(model: nn.Module, stored: StoredModel) -> None:

@@ -9,6 +9,7 @@ import sacrebleu
 from helpers import control, read, train, write
 
 from fairseq_control import Translator
+from fairseq_control.store.integrity import write_checksums
 from tests.evaluation.helpers import KINDS, SENTENCES, evaluate
 
 ODD_NAME = "_<b>$x$&"
@@ -133,6 +134,7 @@ def test_bad_input_is_named_and_leaves_nothing(models, toy_model, toy_corpus, tm
     write(tmp_path / "long.de", ["a", "a"])
     french = shutil.copytree(models["base"], tmp_path / "french")
     (french / "config.json").write_text((french / "config.json").read_text().replace('"de"', '"fr"'))
+    write_checksums(french)
     for args, message in [
         ([toy_corpus, *test], "is not a model folder"),
         ([toy_model, "--test", tmp_path / "absent"], "absent.en"),
@@ -150,6 +152,7 @@ def test_bad_input_is_named_and_leaves_nothing(models, toy_model, toy_corpus, tm
 def test_any_spelling_of_the_language_gives_the_same_report(code, toy_model, toy_corpus, tmp_path):
     model = shutil.copytree(toy_model, tmp_path / "model")
     (model / "config.json").write_text((model / "config.json").read_text().replace('"de"', f'"{code}"'))
+    write_checksums(model)
     for ending, lang in [("en", "en"), ("de", "de"), (code, "de")]:
         write(tmp_path / f"test.{ending}", read(toy_corpus / f"test.{lang}")[:6])
     flags = "--test", tmp_path / "test", "--only", "politeness,survival", "--beam", 1

@@ -8,6 +8,7 @@ import torch
 from helpers import Payload, control
 
 from fairseq_control import InputError, Translator
+from fairseq_control.store.integrity import write_checksums
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.store.torch_model import torch_model
 
@@ -24,16 +25,19 @@ def test_a_setting_with_code_never_runs(toy_model, tmp_path):
     config = json.loads((folder / "config.json").read_text("utf-8"))
     config["architecture"]["adaptive_softmax_cutoff"] = f"__import__('os').mkdir({str(tmp_path / 'ran')!r})"
     (folder / "config.json").write_text(json.dumps(config))
+    write_checksums(folder)
     with pytest.raises(InputError, match="list of numbers"):
         torch_model(StoredModel.open(folder))
     Translator.load(folder)
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("name", ["config.json", "model.safetensors", "sentencepiece.model"])
+@pytest.mark.parametrize(
+    "name", ["config.json", "model.safetensors", "sentencepiece.model", "checksums.json"]
+)
 def test_a_truncated_model_file_is_named(toy_model, tmp_path, name):
     folder = shutil.copytree(toy_model, tmp_path / "model")
-    (folder / name).write_bytes((folder / name).read_bytes()[:300])
+    (folder / name).write_bytes((folder / name).read_bytes()[:100])
     with pytest.raises(InputError, match=name):
         Translator.load(folder)
 

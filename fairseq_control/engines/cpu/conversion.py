@@ -57,8 +57,6 @@ class Conversion:
     def _layer(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         weight, has_bias = self.read(f"{name}.weight"), f"{name}.bias" in self.sources
         bias = self.read(f"{name}.bias") if has_bias else np.zeros(len(weight), np.float32)
-        if not np.isfinite(weight.sum() + bias.sum()):
-            raise ValueError(f"the weights of {name} hold NaN or infinity")
         if name == "output" and self.description.output_scale != 1:
             weight = weight * np.float32(self.description.output_scale)
         return weight, bias

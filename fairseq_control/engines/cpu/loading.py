@@ -23,7 +23,8 @@ from fairseq_control.store.cache import Arrays, Build, cached
 from fairseq_control.store.hub.files import Files
 from fairseq_control.store.hub.frame import Frame
 from fairseq_control.store.hub.tokenizer import Tokenizer
-from fairseq_control.store.model_folder import HUGGING_FACE, WEIGHTS_FILE, StoredModel
+from fairseq_control.store.integrity import WEIGHTS_FILE
+from fairseq_control.store.model_folder import HUGGING_FACE, StoredModel
 from fairseq_control.store.tensors import open_tensors
 
 METHODS = ("add", "prefix", "tag", "tag_mask", "tag_inv", "tag_src", "tag_src_block", "tag_src_tgt")
@@ -103,7 +104,7 @@ def _hugging_face(stored: StoredModel, is_quantised: bool, workers: int) -> CpuB
         tokens,
         steering,
         workers,
-        tokenizer.tidy,
+        tokenizer.tidier(stored.vocabulary.target, stored.config.target_lang, exact=False),
         PRETRAINED_MARGINS,
     )
 
@@ -122,8 +123,6 @@ def _updates(stored: StoredModel, loader: Loader, arrays: Arrays) -> dict[str, U
     if "rank" not in stored.config.architecture:
         return {}
     tensors, vectors = stored.weights(), sum(vector_counts(stored.dials, FORM))
-    if not all(np.isfinite(x).all() for x in tensors.values()):
-        raise ValueError("it holds NaN or infinity")
     return {
         ours: Update.of(
             tensors, theirs, Linear(arrays, f"{ours}."), arrays[f"{ours}.base_norm"].item(), vectors

@@ -4,7 +4,7 @@ Exact output comes from the library's own search. Everything else, and any searc
 shared search stepping through the same layers.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from data_prep.common.errors import InputError
 from data_prep.common.hardware import cores, keep_freed_memory
 from fairseq_control.engines import gpu
 from fairseq_control.engines.torch_top_k import top_k
@@ -34,8 +35,8 @@ class HfBackend(Backend):
     margins = PRETRAINED_MARGINS
     memory_errors = (torch.OutOfMemoryError,)
 
-    def __init__(self, model: HfModel, exact: bool, threads: int) -> None:
-        self.model, self.exact = model, exact
+    def __init__(self, model: HfModel, tidy: Callable[[str], str], exact: bool, threads: int) -> None:
+        self.model, self._tidy, self.exact = model, tidy, exact
         self.max_source, self.max_target = model.max_source, model.max_target
         if (device := model.base.device).type == "cuda":
             self.batch_size, self.workers = gpu.batch_size(device, _bytes_per_hypothesis(model)), 1
@@ -51,20 +52,24 @@ class HfBackend(Backend):
         if stored.config.base is None:
             raise stored.misfit()
         files = Files.pinned(stored.config.base, stored.folder)
-        parts = load_base(files), Tokenizer(files), stored.vocabulary, stored.dials
+        tokenizer = Tokenizer(files)
+        parts = load_base(files), tokenizer, stored.vocabulary, stored.dials
         try:
             with torch.random.fork_rng([]):  # the caller's random numbers stay as they are
                 model = HfModel(*parts, stored.config.architecture)
-        except (KeyError, TypeError, IndexError) as error:
-            raise stored.misfit() from error
+        except InputError:
+            raise
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(f"{stored.misfit()}: {error}") from error
         read_weights(model, stored)
-        return cls(model.to(device), exact, threads)
+        tidy = tokenizer.tidier(stored.vocabulary.target, stored.config.target_lang, exact)
+        return cls(model.to(device), tidy, exact, threads)
 
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
         return HfBatch(self.model, sources, self.exact)
 
     def tidy(self, text: str) -> str:
-        return self.model.tidy(text)
+        return self._tidy(text)
 
     @contextmanager
     def in_parallel(self) -> Iterator[None]:

@@ -18,11 +18,13 @@ from fairseq_control.models.low_rank import low_ranks, steered
 from fairseq_control.store.hub.files import Files
 from fairseq_control.store.hub.frame import Frame
 from fairseq_control.store.hub.tokenizer import Tokenizer
+from fairseq_control.store.integrity import check_values
 
 Sentences = Sequence[Sequence[int]]  # without EOS
 
 # The last layer of each attention and feed-forward block: T5's two names, then the BART family's.
 UPDATED = re.compile(r".*\.(o|wo|out_proj|fc2)")
+LAYER = re.compile(r"(model\.)?(en|de)coder\.(block|layers)\.\d+")
 MAX_POSITIONS = 512  # T5's are relative, and it was trained on this many
 
 
@@ -40,8 +42,14 @@ def load_base(files: Files) -> Any:
         )
     if missing := sorted(found["missing_keys"]):  # transformers would fill them at random
         raise InputError(f"the weights of {files.name} lack {missing[0]}")
+    modules = dict(model.named_modules())
+    for name in sorted(found["unexpected_keys"]):  # transformers would leave them out
+        if (layer := LAYER.match(name)) and layer[0] not in modules:
+            raise InputError(f"{files.name} has more layers than its settings say: {layer[0]}")
     if files.ties_output:  # transformers 5 would use a stray lm_head.weight instead
         model.get_output_embeddings().weight = model.get_decoder().embed_tokens.weight
+    for name, weight in model.named_parameters():
+        check_values(name, weight.detach().numpy(), files.name)
     return model.eval().requires_grad_(False)
 
 
@@ -81,7 +89,6 @@ class HfModel(nn.Module):
         super().__init__()
         self.base, self.dials, self.frame = base, dials, Frame(**architecture["frame"])
         self.start = self.frame.decoder_prefix(base.config.to_dict())
-        self.tidy = tokenizer.tidy
         positions = getattr(base.config, "max_position_embeddings", MAX_POSITIONS)
         self.max_source = positions - len(self.frame.before_source + self.frame.after_source)
         self.max_target = positions - len(self.start) - 1

@@ -1,10 +1,11 @@
 """Reading the tokenizer files of each Hugging Face family, as SentencePiece models and token ids."""
 
 import base64
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from data_prep.common.errors import InputError
-from data_prep.common.subwords import SPECIALS, Subwords
+from data_prep.common.subwords import SPECIALS, UNK, UNKNOWN_SIGN, Subwords
 from fairseq_control.store.hub.files import Files
 
 BPE_FILE, T5_FILE, JSON_FILE = "sentencepiece.bpe.model", "spiece.model", "tokenizer.json"
@@ -25,6 +26,16 @@ M2M_CODES = {
     "zh zu",
     "wmt21": "en ha is ja cs ru zh de",
 }
+
+
+class HubSubwords(Subwords):
+    """Subwords that write the unknown symbol in the place of its character: "na⁇ve", but "⁇ demain".
+
+    SentencePiece puts spaces around it, and the character could then not be restored.
+    """
+
+    def join(self, pieces: Sequence[str]) -> str:
+        return super().join([UNKNOWN_SIGN if piece == SPECIALS[UNK] else piece for piece in pieces])
 
 
 class Side(NamedTuple):

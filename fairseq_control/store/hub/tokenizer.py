@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
@@ -10,20 +9,16 @@ from typing import Any
 import numpy as np
 
 from data_prep.common.errors import InputError
-from data_prep.common.subwords import UNK, UNKNOWN_SIGN, Subwords, Vocabulary
+from data_prep.common.subwords import SPECIALS, UNK, Subwords, Vocabulary
+from data_prep.languages.letters import spelling_of
 from fairseq_control.store.cache import cached
 from fairseq_control.store.hub.files import Files
 from fairseq_control.store.hub.frame import FRAMERS, Frame, Framer
 from fairseq_control.store.hub.languages import TAG
-from fairseq_control.store.hub.subwords import Side, read_sides
+from fairseq_control.store.hub.subwords import HubSubwords, Side, read_sides
 
-CACHE_VERSION = 1  # raise it when the files are read differently
+CACHE_VERSION = 2  # raise it when the files are read differently
 
-# T5 has neither letter, and writes its unknown symbol instead. What follows tells which letter it means.
-UMLAUTS = {
-    "Ä": "nder|ngst|r[azgm]|u[sß]|hn|lte|gy|gä|pfel|sthe|ste\\b|th|qu",
-    "Ö": r"ff|l(?!te)|ster|stl|ko|rt|de\b|fen",
-}
 # The spaces that transformers removes if a tokenizer sets clean_up_tokenization_spaces.
 LOOSE_SPACES = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 
@@ -38,11 +33,13 @@ class Tokenizer:
     def numbering(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
         """The model's token id for each source symbol of `vocabulary`, and for each target symbol.
 
-        A symbol that the model lacks, such as <s> in T5, gets the id of its unknown token.
+        A special symbol that the model lacks, such as <s> in T5, gets the id of its unknown token.
         """
 
         def build() -> dict[str, np.ndarray]:
-            sides = zip(vocabulary._fields, vocabulary, (self._sides[0], self._sides[-1]), strict=True)
+            sides = list(zip(vocabulary._fields, vocabulary, (self._sides[0], self._sides[-1]), strict=True))
+            if not all(side.ids.keys() >= set(own.symbols[len(SPECIALS) :]) for _, own, side in sides):
+                raise ValueError(f"the subwords are not those of {self.files.name}")
             return {
                 name: np.array([side.ids.get(x, side.ids["<unk>"]) for x in subwords.symbols], np.int64)
                 for name, subwords, side in sides
@@ -66,14 +63,24 @@ class Tokenizer:
         self.check_direction(source_lang, target_lang)
         return self._framer.frame(source_lang, target_lang, source_tag, target_tag)
 
-    def tidy(self, text: str) -> str:
-        """Finishes decoded text as the model's own tokenizer would, and spells out T5's capital umlauts."""
-        for letter, pattern in UMLAUTS.items():
-            if UNKNOWN_SIGN in text and letter not in self._summary["umlauts"]:
-                text = re.sub(f"{UNKNOWN_SIGN} (?={pattern})", letter, text)
-        for loose in LOOSE_SPACES if self.settings.get("clean_up_tokenization_spaces") else ():
-            text = text.replace(loose, loose.strip())
-        return text
+    def tidier(self, target: Subwords, lang: str, exact: bool) -> Callable[[str], str]:
+        """A function that finishes decoded text.
+
+        It restores the characters of `lang` that the `target` subwords lack, and removes the spaces that the
+        model's own tokenizer would. `exact` text changes only at an unknown symbol.
+        """
+        spelling = spelling_of(lang)
+        loose_spaces = LOOSE_SPACES if self.settings.get("clean_up_tokenization_spaces") else ()
+
+        def tidy(text: str) -> str:
+            text = spelling.restore_unknown(text, target.characters)
+            if not exact:
+                text = spelling.replace_stand_ins(text, target.characters)
+            for loose in loose_spaces:
+                text = text.replace(loose, loose.strip())
+            return text
+
+        return tidy
 
     @cached_property
     def _sides(self) -> list[Side]:
@@ -90,7 +97,7 @@ class Tokenizer:
 
         entry = self._cached("subwords", None, build)
         dictionaries = json.loads(entry["dictionaries"].tobytes())
-        sides = [Subwords(entry[f"model{i}"].tobytes(), x) for i, x in enumerate(dictionaries)]
+        sides = [HubSubwords(entry[f"model{i}"].tobytes(), x) for i, x in enumerate(dictionaries)]
         return Vocabulary(sides[0], sides[-1])
 
     @cached_property
@@ -98,12 +105,11 @@ class Tokenizer:
         """The few facts that are needed of all the token ids."""
 
         def build() -> dict[str, np.ndarray]:
-            source, target = self._sides[0].ids, self._sides[-1].ids
+            source = self._sides[0].ids
             tags = {token: i for token, i in source.items() if TAG.fullmatch(token)}
             if self.files.config["model_type"] == "marian":
                 tags = {tag: i for tag, i in tags.items() if tag.startswith(">>")}
-            umlauts = [letter for letter in UMLAUTS if letter in target]
-            return {"json": _as_array({"tags": tags, "eos": source["</s>"], "umlauts": umlauts})}
+            return {"json": _as_array({"tags": tags, "eos": source["</s>"]})}
 
         return dict(json.loads(self._cached("tags", None, build)["json"].tobytes()))
 

@@ -11,7 +11,8 @@ from fairseq_control.engines.choice import load_backend
 from fairseq_control.engines.cpu.backend import CpuBackend
 from fairseq_control.engines.fairseq_layers.backend import TorchBackend
 from fairseq_control.search.options import SearchOptions, Stops
-from fairseq_control.store.model_folder import WEIGHTS_FILE, StoredModel
+from fairseq_control.store.integrity import WEIGHTS_FILE, write_checksums
+from fairseq_control.store.model_folder import StoredModel
 
 POST_NORM = ["--arch", "additive_transformer", "--decoder-attention-heads", 2]
 VARIANTS = [
@@ -33,6 +34,7 @@ def random_model(data, folder, *flags):
     stored, rng = StoredModel.open(folder / "model"), np.random.default_rng(0)
     noisy = {name: x + rng.normal(0, 0.03, x.shape).astype("f") for name, x in stored.weights().items()}
     save_file(noisy, stored.folder / WEIGHTS_FILE)
+    write_checksums(stored.folder)
     return stored
 
 

@@ -23,6 +23,7 @@ from fairseq_control.engines.cpu.loading import load_cpu_backend
 from fairseq_control.engines.cpu.output import Output
 from fairseq_control.engines.cpu.transformer import Transformer
 from fairseq_control.engines.transformers_layers.backend import HfBackend
+from fairseq_control.store.integrity import write_checksums
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.store.tensors import open_tensors
 
@@ -63,6 +64,7 @@ def test_a_retrofitted_model(family, layers, toy_corpus, tmp_path):
     prepare_pairs(toy_corpus, data, "--pretrained", base, "--attributes", "length,politeness", train=["test"])
     control("retrofit", base, "--data", data, "--out", model, "--updates", 1, "--finetune-layers", layers)
     add_noise(model / "model.safetensors", 0.1)
+    write_checksums(model)
     steered = assert_same(StoredModel.open(model), VALUES)
     neutral = log_probs(load_cpu_backend(StoredModel.open(model), False, 1), np.full((4, 2), np.nan))
     assert abs(steered - neutral).max() > 0.01

@@ -104,17 +104,25 @@ def test_t5_takes_only_the_tasks_that_it_lists(bases, tmp_path):
     assert StoredModel.open(folder, source_lang="en", target_lang="de").config == listed
 
 
-def test_t5s_unknown_capitals_are_spelled_out(bases):
-    tidy = Tokenizer(Files.find(str(bases / "t5"))).tidy
-    assert (
-        tidy("⁇ ltere ⁇ rzte aus ⁇ sterreich kaufen ⁇ l im Caf ⁇ am Eck.")
-        == "Ältere Ärzte aus Österreich kaufen Öl im Caf ⁇ am Eck."
-    )
+def tidier(folder, lang="de", exact=False):
+    tokenizer = Tokenizer(Files.find(str(folder)))
+    return tokenizer.tidier(tokenizer.vocabulary().target, lang, exact)
+
+
+@pytest.mark.parametrize("family", ["t5", "marian", "nllb"])
+def test_the_unknown_symbol_stands_where_its_character_did(bases, family):
+    subwords = Tokenizer(Files.find(str(bases / family))).vocabulary().target
+    assert subwords.decode(subwords.encode(["À eine naïe Œute"])[0]) == "⁇ eine na⁇e ⁇ute"
+
+
+def test_exact_text_changes_only_at_an_unknown_symbol(bases):
+    assert tidier(bases / "t5", "fr")("⁇ ma soeur") == "À ma sœur"
+    assert tidier(bases / "t5", "fr", exact=True)("⁇ ma soeur") == "À ma soeur"
 
 
 def test_spaces_are_cleaned_up_as_the_tokenizer_does(bases, tmp_path):
     folder, text = shutil.copytree(bases / "t5", tmp_path / "t5"), "No , it is n't ' Tom 's car ! Why ?"
-    assert Tokenizer(Files.find(str(folder))).tidy(text) == text
+    assert tidier(folder)(text) == text
     edit_json(folder / "tokenizer_config.json", clean_up_tokenization_spaces=True)
     expected = transformers.AutoTokenizer.from_pretrained(folder).clean_up_tokenization(text)
-    assert Tokenizer(Files.find(str(folder))).tidy(text) == expected != text
+    assert tidier(folder)(text) == expected != text

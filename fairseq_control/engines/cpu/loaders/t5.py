@@ -37,6 +37,8 @@ class T5Loader(Loader):
         found: dict[str, Source] = {"output.weight": first_present(tensors, "lm_head.weight", words)}
         first = ["wi_0", "wi_1"] if self.description.is_gated else ["wi"]
         for side in SIDES:
+            if f"{side}.block.{self.description.stack(side).layers}.layer.0.layer_norm.weight" in tensors:
+                raise ValueError(f"the {side} has more layers than its settings say")
             found[f"{side}.words"] = words
             found[f"{side}.last_norm.weight"] = f"{side}.final_layer_norm.weight"
             buckets = tensors[f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
