@@ -11,6 +11,18 @@ class SubtitleLimits(NamedTuple):
     max_lines: int = 2
 
 
+class Shortenings(NamedTuple):
+    """How a sentence can be made shorter. Each maps a pattern to its replacement, which is often empty.
+
+    The patterns are case-sensitive, and see the sentence with its first letter in lower case. If one has a
+    group named `only`, just that group is replaced.
+    """
+
+    wordings: Mapping[str, str] = {}  # mean the same and keep the grammar, so they apply to translations too
+    fillers: Mapping[str, str] = {}  # lose at most emphasis or tone
+    details: Mapping[str, str] = {}  # lose a detail, and leave a sentence that is still true
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Language:
     """The facts about a language. None means "not known"; an empty value means "the language has none"."""
@@ -37,6 +49,15 @@ class Language:
     negation: str | None = None
     # The value of each lower-case number word. They start at two, because "one" is often an article.
     number_words: Mapping[str, int] | None = None
+    # Lower-case words that limit a claim: "only", "least", "before", "if", and the modal verbs.
+    qualifiers: frozenset[str] | None = None
+    # Lower-case personal pronouns, which show who does what.
+    pronouns: frozenset[str] | None = None
+    # Lower-case articles, auxiliaries and the like, which one wording has and another lacks.
+    function_words: frozenset[str] = frozenset()
+    shortenings: Shortenings = field(default_factory=Shortenings)
+    # The characters of a typical translation into this language, over those of its English source.
+    relative_length: float | None = None
 
     # For "informal" and "polite", the lower-case pronouns of address.
     address_forms: Mapping[str, frozenset[str]] | None = None
@@ -66,6 +87,16 @@ def word_set(text: str) -> frozenset[str]:
 def numbers_from_two(text: str) -> dict[str, int]:
     """Give the words the values 2, 3, 4 and so on. Slashes separate the forms of one number."""
     return {form: value for value, forms in enumerate(text.split(), 2) for form in forms.split("/")}
+
+
+def one_of(text: str) -> str:
+    """A pattern that matches any of these words, or phrases with underscores for their spaces."""
+    return f"(?:{'|'.join(text.split()).replace('_', ' ')})"
+
+
+def not_after(text: str) -> str:
+    """A pattern that holds unless one of these words has just ended. An underscore is a space."""
+    return "".join(rf"(?<!\b{word.replace('_', ' ')})" for word in text.split())
 
 
 def any_word(words: frozenset[str]) -> str:

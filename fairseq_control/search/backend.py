@@ -9,7 +9,7 @@ import numpy as np
 
 from data_prep.common.subwords import EOS, PAD
 from fairseq_control.search.beam import Hypotheses, beam_search, first_step
-from fairseq_control.search.options import Bounds, SearchOptions, Stops
+from fairseq_control.search.options import SearchOptions, Stops
 from fairseq_control.search.steps import Decoder, Step
 
 # The first and the largest margin of the default search. A large model needs fewer hypotheses.
@@ -25,11 +25,9 @@ class Batch(ABC):
     def decoder(self, controls: np.ndarray) -> Decoder:
         """A new decoder, with a row of `controls` for each sentence."""
 
-    def search(
-        self, controls: np.ndarray, options: SearchOptions, stops: Stops, bounds: Bounds | None = None
-    ) -> Hypotheses:
-        """Each sentence's finished hypotheses. Under bounds, a sentence may get none."""
-        return beam_search(self.decoder(controls), options, stops, bounds)
+    def search(self, controls: np.ndarray, options: SearchOptions, stops: Stops) -> Hypotheses:
+        """Each sentence's finished hypotheses."""
+        return beam_search(self.decoder(controls), options, stops)
 
     def score(self, controls: np.ndarray, targets: Sequence[Sequence[list[int]]]) -> list[list[np.ndarray]]:
         """The log-probability of each token of each sentence's targets. Shared prefixes cost once."""

@@ -1,4 +1,4 @@
-"""The one beam search. Without a margin or bounds it gives fairseq's output, ties aside.
+"""The one beam search. Without a margin it gives fairseq's output, ties aside.
 
 A backend computes the model's steps. Hypotheses lie in one flat batch, those of a sentence next to each
 other, and a sentence has only as many as are worth going on with.
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from data_prep.common.subwords import EOS, PAD
-from fairseq_control.search.options import Bounds, SearchOptions, Stops
+from fairseq_control.search.options import SearchOptions, Stops
 from fairseq_control.search.steps import Decoder, Step, TopK
 
 LOOP_SUBWORDS = 4
@@ -28,13 +28,12 @@ def is_stopped(tokens: np.ndarray, stops: Stops, sentences: np.ndarray) -> np.nd
     return stopped
 
 
-def beam_search(decoder: Decoder, options: SearchOptions, stops: Stops, bounds: Bounds | None) -> Hypotheses:
+def beam_search(decoder: Decoder, options: SearchOptions, stops: Stops) -> Hypotheses:
     beam, step = options.beam, first_step(decoder)
     count = len(step.sentences)
     finished: Hypotheses = [[] for _ in range(count)]
     places, best_finished = np.full(count, beam), np.full(count, -np.inf)
     tokens, totals = np.empty((count, 0), np.int64), np.zeros((count, 1), np.float32)
-    characters = np.zeros(count, np.int64)
     for length in range(1, stops.always.max() + 2):
         # Two more than the beam, so that enough go on beside EOS and padding.
         top = decoder.advance(step, beam + 2, _endings(step))
@@ -47,12 +46,6 @@ def beam_search(decoder: Decoder, options: SearchOptions, stops: Stops, bounds: 
         bar = np.maximum.reduceat(scores.max(1), cells[:, 0])
         bar = np.maximum(bar, best_finished[step.sentences] * length**options.lenpen)
         scores[scores < options.threshold(bar)[owners, None]] = -np.inf
-        if bounds:
-            grown = characters[:, None] + bounds.widths[words]
-            scores[grown > bounds.high[own, None]] = -np.inf
-            # Bounds must not end a sentence: the model has to prefer that to any word.
-            is_early = (grown < bounds.low[own, None]) | (words[:, :1] != EOS)
-            scores[(words == EOS) & is_early] = -np.inf
 
         # Twice the beam, so that enough go on if every hypothesis could also end.
         scores, parents, words = _best(scores, words, cells, step.sizes, 2 * beam)
@@ -76,8 +69,6 @@ def beam_search(decoder: Decoder, options: SearchOptions, stops: Stops, bounds: 
             break
         step = Step(words[going_on], parents[going_on], step.sentences[sizes > 0], sizes[sizes > 0])
         tokens, totals = _extended(tokens, totals, step.parents, step.words, scores[going_on])
-        if bounds:
-            characters = characters[step.parents] + bounds.widths[step.words]
     return [sorted(outputs, key=lambda output: -output["score"]) for outputs in finished]
 
 

@@ -43,14 +43,3 @@ class Stops(NamedTuple):
     @classmethod
     def at(cls, limits: np.ndarray) -> "Stops":
         return cls(limits, limits)
-
-
-class Bounds(NamedTuple):
-    """How many characters each sentence's translation may have."""
-
-    widths: np.ndarray  # of each subword
-    low: np.ndarray
-    high: np.ndarray
-
-    def of(self, rows: list[int]) -> "Bounds":
-        return Bounds(self.widths, self.low[rows], self.high[rows])

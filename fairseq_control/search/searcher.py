@@ -15,7 +15,7 @@ from fairseq_control.controls.values import resolve
 from fairseq_control.search.backend import Backend
 from fairseq_control.search.beam import Hypotheses, is_stopped
 from fairseq_control.search.controlled import generate
-from fairseq_control.search.options import USUAL_LENGTH, Bounds, SearchOptions, Stops
+from fairseq_control.search.options import USUAL_LENGTH, SearchOptions, Stops
 
 
 @dataclass(frozen=True)
@@ -30,32 +30,32 @@ class Searcher:
         sources: Sequence[Sequence[int]],
         variants: Sequence[Sequence[Request]],
         options: SearchOptions,
-        bounds: Bounds | None = None,
         judge: Sequence[Request] = (),
     ) -> list[Hypotheses]:
         """The hypotheses of each variant, which has a request for each sentence. An empty source gets none.
 
         An additive model encodes each sentence once, however many variants there are. Each hypothesis says
-        whether it "is_cut". With `judge`, it also gets "judged": its log-probabilities under those requests.
+        whether it "is_cut". With `judge`, it also gets "judged": its log-probabilities under those requests,
+        unless they are the ones under which it was searched.
         """
         results: list[Hypotheses] = [[[] for _ in sources] for _ in variants]
         # Subtitles and software strings repeat themselves. Only the first of equal inputs is searched.
         first: dict[Hashable, int] = {}
         requested = ([tuple(x.items()) for x in own] for own in (*variants, judge) if own)
-        keys = zip(map(tuple, sources), *requested, *(bounds[1:] if bounds else ()), strict=True)
+        keys = zip(map(tuple, sources), *requested, strict=True)
         originals = [first.setdefault(key, row) for row, key in enumerate(keys)]
 
         def translate(rows: list[int]) -> None:
             chosen = [sources[row] for row in rows]
-            stops, own_bounds = self._stops(chosen, options), bounds and bounds.of(rows)
+            stops = self._stops(chosen, options)
             batch = self.backend.open(chosen)
-            search = partial(batch.search, options=options, stops=stops, bounds=own_bounds)
+            search = partial(batch.search, options=options, stops=stops)
             for requests, result in zip(variants, results, strict=True):
                 found = generate(search, chosen, self.dials, [requests[row] for row in rows], _no_oracle)
                 for row, outputs in zip(rows, found, strict=True):
                     result[row] = outputs
                 _mark_cut(found, stops)
-                if judge:
+                if judge and any(judge[row] != requests[row] for row in rows):
                     controls = resolve(self.dials, [judge[row] for row in rows], _no_oracle, _no_oracle)
                     scores = batch.score(controls, [[x["tokens"].tolist() for x in own] for own in found])
                     for output, own in zip(chain(*found), chain(*scores), strict=True):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from data_prep.common.attribute import RATIOS
 from data_prep.common.subwords import Vocabulary
 from fairseq_control.controls.request import Request
-from fairseq_control.search.options import Bounds, SearchOptions
+from fairseq_control.search.options import SearchOptions
 from fairseq_control.search.searcher import Searcher
 from fairseq_control.translate.alignment import tag_evidence
 from fairseq_control.translate.ends import with_ending
@@ -73,7 +73,6 @@ class Drafter:
         drafts: Sequence[Draft],
         requests: Sequence[Request],
         options: SearchOptions,
-        bounds: Bounds | None,
     ) -> list[list[Candidate]]:
         """Translate each draft's sentence again under a new request.
 
@@ -81,7 +80,7 @@ class Drafter:
         """
         lengths = RATIOS if self.searcher.dials.has_neutral else ()
         scoring = [{name: x for name, x in draft.request.items() if name not in lengths} for draft in drafts]
-        (found,) = self.searcher([draft.source for draft in drafts], [requests], options, bounds, scoring)
+        (found,) = self.searcher([draft.source for draft in drafts], [requests], options, scoring)
         return self._candidates([(x.masked, own) for x, own in zip(drafts, found, strict=True)])
 
     def _split(self, segments: Sequence[Segment]) -> dict[tuple[int, str], list[_Sentence]]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from data_prep.languages import language
+from data_prep.languages import Language, language
 
 WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]+|[ァ-ヺー]{2,}|[〇一二三四五六七八九十百千万]+|[^\W\d_぀-鿿]+")
 DIGITS = re.compile(r"\d{1,3}(?:[., ]\d{3})+(?!\d)|\d+")
@@ -12,6 +12,20 @@ DIGITS = re.compile(r"\d{1,3}(?:[., ]\d{3})+(?!\d)|\d+")
 
 def words_of(line: str) -> set[str]:
     return set(WORD.findall(unicodedata.normalize("NFKC", line)))
+
+
+def words_in_order(line: str) -> list[str]:
+    """The lower-case words and numbers of a line in a language that separates them by spaces."""
+    return re.findall(r"\w+", line.lower())
+
+
+def negations(line: str, record: Language) -> int:
+    """How many negations the language's pattern finds."""
+    return (
+        len(re.findall(record.negation, unicodedata.normalize("NFKC", line).lower()))
+        if record.negation
+        else 0
+    )
 
 
 @lru_cache(16)  # many rephrasings are compared with the same free translation
@@ -22,9 +36,8 @@ def facts_of(lang: str, line: str) -> dict[str, set[str]]:
     words = words_of(line)
     lower = {word.lower() for word in words}
     spelled = {str(value) for word, value in (record.number_words or {}).items() if word in lower}
-    negated = record.negation and re.search(record.negation, line.lower())
     return {
         "numbers": spelled | {re.sub(r"\D", "", digits) for digits in DIGITS.findall(line)},
         "names": words | {word.removesuffix("s") or word for word in words},  # "Toms Hund" names Tom
-        "negation": {"not"} if negated else set(),
+        "negation": {"not"} if negations(line, record) else set(),
     }

@@ -26,6 +26,16 @@ class Candidate(NamedTuple):
     log_probs: np.ndarray = np.zeros(1)  # of each subword and EOS
     problems: tuple[str, ...] = ()  # what the source has that could not be carried into it
 
+    @property
+    def doubts(self) -> np.ndarray:
+        """How much less likely each subword is than the surest one, which label smoothing keeps below 1."""
+        return self.log_probs.max() - self.log_probs
+
+    @property
+    def log_prob(self) -> float:
+        """The log-probability, without the share that label smoothing takes from every subword."""
+        return -float(self.doubts.sum())
+
 
 @dataclass
 class Draft:

@@ -44,7 +44,7 @@ class Result:
     Attributes:
         text: The best translation. It is empty if there is an error.
         score: The natural log-probability divided by length ** lenpen; for several sentences, their mean.
-        problems: What is wrong with the translation: it misses its budget, or the model did not end it.
+        problems: What is wrong with the translation: for example, it misses its budget.
         error: Why the segment could not be translated.
         alternatives: The rest of the n-best list, best first.
         free: The translation without a budget, if it had to be rephrased.
@@ -58,6 +58,11 @@ class Result:
     alternatives: tuple[Translation, ...] = ()
     free: str | None = None
     id: Any = None
+
+    @property
+    def is_rephrased(self) -> bool:
+        """Whether a budget changed the translation. `free` then holds what it was."""
+        return self.free is not None
 
     @property
     def best(self) -> Translation:

@@ -17,6 +17,7 @@ from fairseq_control.search.options import SearchOptions
 from fairseq_control.search.searcher import Searcher
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.translate.drafts import Drafter
+from fairseq_control.translate.failures import catch_failures
 from fairseq_control.translate.fitting.fitter import Fitter
 from fairseq_control.translate.icu.branches import by_branch
 from fairseq_control.translate.keywords import PerText, Variant, segments_from_keywords
@@ -33,7 +34,7 @@ NO_NBEST_WITH_BUDGET = "a budget gives one translation, not an n-best list"
 
 
 class TranslationWarning(UserWarning):
-    """A translation misses its budget, or the model did not end it."""
+    """A translation has a problem: it misses its budget, or looks wrong."""
 
 
 class Translator:
@@ -151,7 +152,7 @@ class Translator:
             InputError: An argument is wrong, or a text cannot be translated.
 
         Warns:
-            TranslationWarning: A translation misses its budget, or the model did not end it.
+            TranslationWarning: A translation has a problem: it misses its budget, or looks wrong.
         """
         segments = segments_from_keywords(
             self.parser, texts, [attr_weights], attributes, max_chars, isometric, keep, references
@@ -258,19 +259,32 @@ class Translator:
         """
 
         def translate(segments: Iterable[Segment]) -> list[Result]:
-            passages = self.draft(segments, options, nbest)
+            segments = list(segments)
+            passages = self._draft(segments, options, nbest, any(x.budget for x in segments))
             return self.fit(passages, options) if nbest == 1 else [x.free_result(nbest) for x in passages]
 
         return translate(segments) if self.exact else by_branch(segments, translate)
 
     def draft(self, segments: Iterable[Segment], options: SearchOptions, nbest: int = 1) -> list[Passage]:
         """The first half of `translate_segments`: translate each segment without regard to its budget."""
+        return self._draft(segments, options, nbest, may_be_fitted=True)
+
+    def _draft(
+        self, segments: Iterable[Segment], options: SearchOptions, nbest: int, may_be_fitted: bool
+    ) -> list[Passage]:
         if not (isinstance(nbest, int) and 1 <= nbest <= options.beam):
             raise InputError(f"n must be from 1 to the beam, {options.beam}")
         checked = [(segment, _error(segment, nbest)) for segment in segments]
         valid = [segment for segment, error in checked if not error]
         valid = with_oracle_values(valid, lambda name, pairs: self.annotator.values(name, pairs))
-        drafted = iter(self._drafter.passages(valid, self._with_pruning(options, nbest)))
+        options = self._with_pruning(options, nbest)
+        if may_be_fitted and nbest == 1:
+            # Fitting starts from the other hypotheses of this search.
+            options = replace(options, nbest=options.beam)
+        passages = self._drafter.passages(valid, options)
+        if not self.exact:
+            catch_failures(self._drafter, passages, options, may_retry=nbest == 1)
+        drafted = iter(passages)
         return [Passage(segment, error=error) if error else next(drafted) for segment, error in checked]
 
     def fit(self, passages: Sequence[Passage], options: SearchOptions) -> list[Result]:

@@ -12,6 +12,7 @@ from fairseq_control import InputError
 from fairseq_control.formats.documents import read_document
 from fairseq_control.subtitles.limits import Limits
 from fairseq_control.subtitles.translation import translate_subtitles
+from fairseq_control.translate.fitting.sentence import UNSURE
 
 YOU, WE = "You need Anna's bike tomorrow.", "We rent Tom's boat soon."
 ROOMY = Limits(line_chars=80)
@@ -121,7 +122,8 @@ def test_cues_are_rephrased_to_fit_and_the_rest_are_listed(translator, toy_corpu
     assert len(fitted.problems) < len(free.problems) - 10
     for number, (before, after) in enumerate(zip(contents(free), contents(fitted), strict=True), start=7):
         fits = len(after) <= 44 and max(map(len, after.split("\n"))) <= 26 and after.count("\n") < 2
-        assert fits != any(problem.startswith(f"cue {number} at") for problem in fitted.problems)
+        listed = [x for x in fitted.problems if x.startswith(f"cue {number} at")]
+        assert fits == all(x.endswith(f": {UNSURE}") for x in listed)
         assert before == after or any(problem.startswith(f"cue {number} at") for problem in free.problems)
 
 

@@ -1,6 +1,14 @@
 """German."""
 
-from data_prep.languages.record import Language, any_word, numbers_from_two, word_set
+from data_prep.languages.record import (
+    Language,
+    Shortenings,
+    any_word,
+    not_after,
+    numbers_from_two,
+    one_of,
+    word_set,
+)
 
 DU_PRONOUNS = word_set(
     "du dich dir dein deine deinem deinen deiner deines deins deinige deinigen deinetwegen deinetwillen "
@@ -12,6 +20,73 @@ SIE_PRONOUNS = word_set(
     "ihresgleichen"
 )
 
+NUMBERS = numbers_from_two("zwei drei vier fünf sechs sieben acht neun zehn elf zwölf")
+LARGER_NUMBERS = {"fünfzehn": 15, "zwanzig": 20, "dreißig": 30, "vierzig": 40, "fünfzig": 50, "sechzig": 60}
+UNITS = one_of(
+    "Sekunden Minuten Stunden Tagen? Wochen Monaten? Jahren? Uhr Euro Dollar Prozent "
+    "Kilometern? Metern? Litern?"
+)
+
+# Each replacement has the gender, the case and the place in the clause of what it replaces.
+SHORTENINGS = Shortenings(
+    wordings={
+        r"\b(ich|wir|er|sie) würde(n?) gerne? (?=[a-zäöü]+en[,.])": r"\1 möchte\2 ",
+        r"\b(möchte(?:st|n)?) gerne?\b": r"\1",
+        r"\bgerne\b": "gern",
+        r"\balleine\b": "allein",
+        r"\bbereits\b": "schon",
+        r"\blediglich\b": "nur",
+        r"\bniemals\b": "nie",
+        r"\b(?:immer noch|noch immer)\b": "noch",
+        r"\bin der Nähe der\b": "nahe der",
+        r"\bim (letzte|nächste)n Jahr\b(?! de[rs]| [sm]eine)": r"\1s Jahr",
+        r"\bim (letzten|nächsten) (Sommer|Winter|Herbst|Frühling|Monat)\b(?! de[rs]| [sm]eine)": r"\1 \2",
+        r"\bbis zum Ende des (Jahres|Monats)\b": r"bis \1ende",
+        r"\b(wird|werden|werde|hat|haben) wahrscheinlich\b(?= \w)": r"\1 wohl",
+        r"\b(?:aus diesem Grunde?|infolgedessen)\b": "daher",
+        r"^(?:darüber hinaus|außerdem)\b": "zudem",
+        r"\bdie Anzahl\b": "die Zahl",
+        r"\b[bB]enachrichtigung(en)?\b": r"Meldung\1",
+        r"\b[aA]ktualisierungen\b": "Updates",
+        r"\bnoch einmal\b": "noch mal",
+        r"\bmehrere Male\b": "mehrmals",
+        r"\bungefähr\b(?= \w)": "etwa",
+        r"\bmöglicherweise\b": "vielleicht",
+        r"\b(?:unglücklicher|bedauerlicher)weise\b": "leider",
+        r"\bglücklicherweise\b": "zum Glück",
+        r"\b(?:normalerweise|in der Regel)\b": "meist",
+        r"\b(?:im Moment|im Augenblick|momentan)\b(?! de[rs]\b|,)": "derzeit",
+        r"\b(?:äußerst|außerordentlich)\b(?= [a-zäöü])": "sehr",
+        r"\bvollkommen\b(?= [a-zäöü])": "völlig",
+        r"\bein (?:bisschen|wenig)\b": "etwas",
+        r"\bso schnell wie möglich\b": "schnellstens",
+        r"\bso bald wie möglich\b": "baldmöglichst",
+        r"\binnerhalb von\b(?= \w+ " + UNITS + ")": "binnen",
+        r"\baufgrund\b(?= de[rs] )": "wegen",
+        not_after("für auf an über") + r" jeden Tag\b": " täglich",
+        r"\b(?:erforderlich|notwendig)(e[mnrs]?)?\b": r"nötig\1",
+        r"\bzusätzlich(e[mnrs]?)\b": r"weiter\1",
+        r"\bbenötig(e|st|en)\b": r"brauch\1",
+        r"\büberprüf(e|st|en)\b": r"prüf\1",
+        r"\b(?:verwend|benutz)(e|en)\b": r"nutz\1",
+        r"^es tut (mir|uns) leid\b": r"tut \1 leid",
+        r"^(?:vielen|herzlichen) Dank\b": "danke",
+        r"\bGroßmutter\b": "Oma",
+        r"\bGroßvater\b": "Opa",
+        r"\bFahrrad\b": "Rad",
+        r"\bMobiltelefon(s?)\b": r"Handy\1",
+        r"\bTelefonnummer(n?)\b": r"Rufnummer\1",
+        r"\bUniversität\b": "Uni",
+        r"\bStadtzentrum\b": "Zentrum",
+        r"\b[iI]nformationen\b": "Infos",
+        r"\bE-Mail(s?)\b(?!-)": r"Mail\1",
+        r"\b(Mitarbeiter|Bürger|Schüler)innen und (\1n?)\b": r"\2",
+        r"(?<=\d) Prozent\b": " %",
+        r"(?<=\d) Kilometern?\b": " km",
+    }
+    | {rf"(?<= ){word}(?= {UNITS}\b)": str(value) for word, value in (NUMBERS | LARGER_NUMBERS).items()}
+)
+
 LANGUAGE = Language(
     code="de",
     name="German",
@@ -21,7 +96,22 @@ LANGUAGE = Language(
     sentence_ends=".!?…",
     question_marks="?",
     negation=r"\b(nichts?|kein\w*|nie|niemals|niemand\w*|nirgend\w+|weder|nein|ohne)\b",
-    number_words=numbers_from_two("zwei drei vier fünf sechs sieben acht neun zehn elf zwölf"),
+    number_words=NUMBERS,
+    qualifiers=word_set(
+        "nur erst mindestens wenigstens zumindest höchstens spätestens frühestens fast beinahe kaum etwa "
+        "ungefähr weniger mehr genug vor bevor nach nachdem bis seit ab außer gegen wenn falls ob oder weil "
+        "obwohl alle jede jeder jeden jedes immer manchmal oft selten vielleicht wahrscheinlich muss musst "
+        "müssen müsst musste mussten darf darfst dürfen dürft durfte kann kannst können könnt konnte "
+        "konnten könnte könntest könnten soll sollst sollen sollt sollte solltest sollten hätte hätten wäre "
+        "wären"
+    ),
+    pronouns=word_set("ich mich mir du dich dir er ihn ihm sie ihr ihnen wir uns euch man"),
+    function_words=word_set(
+        "der die das den dem des ein eine einen einem einer eines dass zu um von es sich bin bist ist sind "
+        "seid war waren habe hast hat haben habt werde wirst wird werden werdet im in am an zum zur vom"
+    ),
+    shortenings=SHORTENINGS,
+    relative_length=1.17,
     address_forms={"informal": DU_PRONOUNS, "polite": SIE_PRONOUNS},
     register_signs={
         "informal": "(?i)" + any_word(DU_PRONOUNS),

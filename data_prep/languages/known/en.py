@@ -1,5 +1,6 @@
 """English."""
 
+from data_prep.languages.english_shortenings import SHORTENINGS
 from data_prep.languages.record import Language, numbers_from_two, word_set
 
 LANGUAGE = Language(
@@ -12,6 +13,17 @@ LANGUAGE = Language(
     question_marks="?",
     negation=r"\b(no|not|never|nobody|none|nothing|nowhere|neither|nor|cannot|without)\b|n['’]t\b",
     number_words=numbers_from_two("two three four five six seven eight nine ten eleven twelve"),
+    qualifiers=word_set(
+        "only least most almost nearly hardly barely about less more fewer than too enough before after "
+        "until till since unless except if whether or when while all every always sometimes often rarely "
+        "first last maybe perhaps probably must may might can cannot could should would"
+    ),
+    pronouns=word_set("i me you he him she her we us they them"),
+    function_words=word_set(
+        "the a an that to of it is are was were be been am have has had do does did will there"
+    ),
+    shortenings=SHORTENINGS,
+    relative_length=1,
     address_forms={},
     register_signs={},
     stemmer="english",

@@ -1,10 +1,27 @@
 """French."""
 
-from data_prep.languages.record import Language, any_word, numbers_from_two, word_set
+from data_prep.languages.record import Language, Shortenings, any_word, numbers_from_two, word_set
 
 # The annotator adds the forms that need their context, such as "ton", which is also a noun.
 TU_PRONOUNS = word_set("tu te toi tes")
 VOUS_PRONOUNS = word_set("vous votre vos")
+
+SHORTENINGS = Shortenings(
+    wordings={
+        r"\bafin de\b": "pour",
+        r"\bafin (que\b|qu['’])": r"pour \1",
+        r"\bcela\b(?= ne | n['’]| me | m['’]|[.,?!])": "ça",
+        r"\bégalement\b(?<!^également)": "aussi",
+        r"\bextrêmement\b(?= \w)": "très",
+        r"\bapproximativement\b(?= \d)": "environ",
+        r"\bde temps en temps\b": "parfois",
+        r"\b(?:dès|aussi vite|le plus tôt|le plus vite) (?:que )?possible\b": "au plus vite",
+        r"\b(?:téléphone portable|téléphone mobile)\b": "portable",
+        r"\bà l['’]heure actuelle\b": "actuellement",
+        r"(?<=\d) pour cent\b": " %",
+        r"(?<=\d) kilomètres\b": " km",
+    }
+)
 
 LANGUAGE = Language(
     code="fr",
@@ -16,6 +33,19 @@ LANGUAGE = Language(
     question_marks="?",
     negation=r"\b(ne|pas|jamais|rien|aucune?|ni|non|sans)\b|\bn['’]",
     number_words=numbers_from_two("deux trois quatre cinq six sept huit neuf dix onze douze"),
+    qualifiers=word_set(
+        "seulement seul seule moins plus presque peine environ trop assez avant après jusqu depuis dès sauf "
+        "contre si ou parce tous toutes chaque toujours parfois souvent rarement probablement dois doit "
+        "devons devez doivent devrais devrait devrions devriez faut peux peut pouvons pouvez peuvent "
+        "pourrais pourrait pourriez"
+    ),
+    pronouns=word_set("je j me m moi tu te t toi il elle lui on nous vous ils elles eux"),
+    function_words=word_set(
+        "le la les l un une des de d du à au aux que qu ce c est suis es sommes êtes sont ai as a avons "
+        "avez ont"
+    ),
+    shortenings=SHORTENINGS,
+    relative_length=1.18,
     address_forms={"informal": TU_PRONOUNS, "polite": VOUS_PRONOUNS},
     register_signs={
         "informal": "(?i)" + any_word(TU_PRONOUNS),

@@ -20,7 +20,7 @@ from fairseq_control.engines.torch_top_k import top_k
 from fairseq_control.models.controlled import ControlledModel, Encoded
 from fairseq_control.search.backend import Backend, Batch, padded
 from fairseq_control.search.beam import Hypotheses
-from fairseq_control.search.options import USUAL_LENGTH, Bounds, SearchOptions, Stops
+from fairseq_control.search.options import USUAL_LENGTH, SearchOptions, Stops
 from fairseq_control.search.steps import Decoder, Step, TopK
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.store.torch_model import torch_model
@@ -80,9 +80,7 @@ class TorchBatch(Batch):
 class PlainBatch(TorchBatch):
     """Runs fairseq's own search, for a model whose attention takes no layout. It never prunes."""
 
-    def search(
-        self, controls: np.ndarray, options: SearchOptions, stops: Stops, bounds: Bounds | None = None
-    ) -> Hypotheses:
+    def search(self, controls: np.ndarray, options: SearchOptions, stops: Stops) -> Hypotheses:
         dictionary, given = self.model.decoder.dictionary, torch.from_numpy(controls).to(self.tokens.device)
         beam = min(options.beam, (len(dictionary) - 2) // 2)
         plain = SequenceGenerator(

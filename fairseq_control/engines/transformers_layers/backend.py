@@ -20,7 +20,7 @@ from fairseq_control.engines.transformers_layers.generation import generate
 from fairseq_control.engines.transformers_layers.model import HfModel, decoder_layers, load_base
 from fairseq_control.search.backend import PRETRAINED_MARGINS, Backend, Batch
 from fairseq_control.search.beam import Hypotheses
-from fairseq_control.search.options import USUAL_LENGTH, Bounds, SearchOptions, Stops
+from fairseq_control.search.options import USUAL_LENGTH, SearchOptions, Stops
 from fairseq_control.search.steps import Decoder, Step, TopK
 from fairseq_control.store.hub.files import Files
 from fairseq_control.store.hub.tokenizer import Tokenizer
@@ -105,11 +105,9 @@ class HfBatch(Batch):
         self._encode(controls)
         return HfDecoder(self, controls)
 
-    def search(
-        self, controls: np.ndarray, options: SearchOptions, stops: Stops, bounds: Bounds | None = None
-    ) -> Hypotheses:
-        if bounds or not self.exact:
-            return super().search(controls, options, stops, bounds)
+    def search(self, controls: np.ndarray, options: SearchOptions, stops: Stops) -> Hypotheses:
+        if not self.exact:
+            return super().search(controls, options, stops)
         targets = generate(self.model, self.sources, controls, options, stops.always)
         # They are scored afresh, because the library would keep every log-probability of every step.
         return [

@@ -1,72 +1,131 @@
-"""Whether a rephrasing can stand for the free translation, as far as patterns can tell."""
+"""Whether a rephrasing can stand for the free translation, judged by its words.
+
+A model's likely alternatives are often wrong, so its scores cannot decide this alone.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from os.path import commonprefix
+from typing import NamedTuple
 
 from data_prep.common.subwords import UNKNOWN_SIGN
-from data_prep.languages import language
-from fairseq_control.translate.facts import facts_of
+from data_prep.languages import Language
+from fairseq_control.translate.facts import facts_of, negations, words_in_order
 
-# A rephrasing below this share of the free translation's length, or above its inverse, says something else.
-MIN_LENGTH_SHARE = 0.5
-# By how much the share of words copied from the source may exceed that of the free translation.
-MAX_EXTRA_COPYING = 0.3
-NGRAM = 4  # the length of the character n-grams that `lost_letters` compares
-
-Facts = Mapping[str, set[str]]
+MAX_OTHER_WORDS = 2  # content words of a rewording that the free translation lacks
+WORDS_PER_OTHER_WORD = 2  # how many content words one of them may replace, or be replaced by
+ENDING = 2  # letters
 
 
-def is_faithful(text: str, free: str, lang: str, source: Facts) -> bool:
-    """Whether `text` passes every check against the free translation and the source's facts."""
-    if not MIN_LENGTH_SHARE <= len(text) / max(len(free), 1) <= 1 / MIN_LENGTH_SHARE:
-        return False
-    words, free_words = (re.findall(r"\w+", x.lower()) for x in (text, free))
-    is_cut = len(words) < len(free_words) and words == free_words[: len(words)]
-    if is_cut or _ending(text) != _ending(free) or _repeated_words(words) > _repeated_words(free_words):
-        return False
-    if _copied_share(words, source) > _copied_share(free_words, source) + MAX_EXTRA_COPYING:
-        # An untranslated copy of the source would meet any isometric budget.
-        return False
-    if text.count(UNKNOWN_SIGN) > free.count(UNKNOWN_SIGN):
-        return False
-    names = _names(free.partition(" ")[2], lang, source)  # any first word has a capital
-    return names <= _names(text, lang, source) and keeps_facts(text, free, lang, source)
+class Change(Enum):
+    """How a rephrasing differs from the free translation."""
+
+    OMISSION = "lacks what was left out of the source, and has no new word"
+    GRAMMAR = "has other function words or another order"
+    WORDING = "has other content words"
 
 
-def lost_letters(text: str, free: str) -> int:
-    """How many character n-grams of `free` are not in `text`. Reordering or inflection changes few."""
-    kept, ngrams = (
-        Counter(x[i : i + NGRAM] for i in range(len(x) - NGRAM + 1)) for x in (text.lower(), free.lower())
-    )
-    return (ngrams - kept).total()
+class Omitted(NamedTuple):
+    """What a shortened source lacks of the full one."""
+
+    words: int = 0
+    pronouns: int = 0
+    qualifiers: int = 0
+
+    @classmethod
+    def between(cls, full: str, shortened: str, language: Language) -> "Omitted":
+        lost = list((Counter(words_in_order(full)) - Counter(words_in_order(shortened))).elements())
+        return cls(len(lost), len(_among(lost, language.pronouns)), len(_among(lost, language.qualifiers)))
 
 
-def keeps_facts(text: str, free: str, lang: str, source: Facts) -> bool:
-    """Whether `text` has the free translation's register, and its numbers and negation or the source's."""
-    patterns = (language(lang).register_signs or {}).values()
-    signs = [[bool(re.search(sign, x)) for sign in patterns] for x in (text, free)]
-    if any(signs[1]) and any(has and not had for has, had in zip(*signs, strict=True)):
-        return False
-    facts, free_facts = facts_of(lang, text), facts_of(lang, free)
-    return all(facts[kind] in (free_facts[kind], source[kind] or None) for kind in ("numbers", "negation"))
+def can_check(language: Language) -> bool:
+    """Whether the language's record has what it takes to check a rephrasing."""
+    needed = language.negation, language.number_words, language.qualifiers, language.pronouns
+    return bool(language.spaced) and None not in needed
 
 
-def _names(text: str, lang: str, source: Facts) -> set[str]:
-    """The capitalised words of a text that are in the source too."""
-    return {x for x in facts_of(lang, text)["names"] & source["names"] if len(x) > 2 and x != x.lower()}
+@dataclass(frozen=True)
+class Checker:
+    """Compares rephrasings with the free translation of one sentence."""
+
+    source: str
+    free: str
+    language: Language  # of the translation
+
+    def change(self, text: str, omitted: Omitted) -> Change | None:
+        """The kind of change that `text` makes, or None if it may say something else."""
+        words, free_words = words_in_order(text), words_in_order(self.free)
+        if not (can_check(self.language) and self._keeps_form(text) and self._keeps_facts(text, omitted)):
+            return None
+        lost, new = Counter(free_words) - Counter(words), Counter(words) - Counter(free_words)
+        lost_content, new_content = (
+            [x for x in own.elements() if x not in self.language.function_words] for own in (lost, new)
+        )
+        if not new_content:
+            if len(lost_content) > omitted.words or words == free_words:  # the second only loses a comma
+                return None
+            return Change.OMISSION if not new and 0 < lost.total() <= omitted.words else Change.GRAMMAR
+        # Another word may be another form of the verb, and so another register.
+        is_checkable = self.language.register_signs is not None
+        is_copied_or_repeated = not set(new_content).isdisjoint([*words_in_order(self.source), *free_words])
+        if not is_checkable or is_copied_or_repeated or len(new_content) > MAX_OTHER_WORDS:
+            return None
+        # A word that only changes its ending stands in for no other.
+        gone, come = (
+            _without_forms_of(lost_content, new_content),
+            _without_forms_of(new_content, lost_content),
+        )
+        is_covered = len(gone) - omitted.words <= WORDS_PER_OTHER_WORD * len(come)
+        return Change.WORDING if is_covered and len(come) <= WORDS_PER_OTHER_WORD * len(gone) else None
+
+    def _keeps_form(self, text: str) -> bool:
+        """Whether a question stays a question, the register stays, and no character is unknown."""
+        signs = (self.language.register_signs or {}).values()
+        return (
+            _ending(text) == _ending(self.free)
+            and text.count(UNKNOWN_SIGN) <= self.free.count(UNKNOWN_SIGN)
+            and all(re.search(sign, self.free) for sign in signs if re.search(sign, text))
+        )
+
+    def _keeps_facts(self, text: str, omitted: Omitted) -> bool:
+        """Whether negations, numbers, names, qualifiers and who does what are the same."""
+        language = self.language
+        words, free_words = words_in_order(text), words_in_order(self.free)
+        pronouns, free_pronouns = (_among(x, language.pronouns) for x in (words, free_words))
+        qualifiers, free_qualifiers = (sorted(_among(x, language.qualifiers)) for x in (words, free_words))
+        return (
+            negations(text, language) == negations(self.free, language)
+            and facts_of(language.code, text)["numbers"] == facts_of(language.code, self.free)["numbers"]
+            and self._names(text) == self._names(self.free)
+            and _lacks_at_most(omitted.pronouns, pronouns, free_pronouns)
+            and _lacks_at_most(omitted.qualifiers, qualifiers, free_qualifiers)
+        )
+
+    def _names(self, text: str) -> list[str]:
+        """The capitalised words of the source that the text has, in the text's order."""
+        names = {x.removesuffix("s") for x in re.findall(r"\w{3,}", self.source) if not x.islower()}
+        return _among((x.removesuffix("s") for x in re.findall(r"\w+", text)), names)  # "Toms Hund" names Tom
 
 
-def _copied_share(words: list[str], source: Facts) -> float:
-    known = {word.lower() for word in source["names"]}
-    return sum(word in known for word in words) / max(len(words), 1)
+def _among(words: Iterable[str], wanted: Iterable[str] | None) -> list[str]:
+    return [word for word in words if word in (wanted or ())]
+
+
+def _without_forms_of(words: list[str], others: list[str]) -> list[str]:
+    """The words that differ from each of the others in more than an ending."""
+    return [x for x in words if all(len(commonprefix([x, y])) < max(len(x), len(y)) - ENDING for y in others)]
+
+
+def _lacks_at_most(count: int, words: list[str], full: list[str]) -> bool:
+    """Whether `words` is `full`, in the same order, with at most `count` of them left out."""
+    rest = iter(full)
+    return len(full) - len(words) <= count and all(word in rest for word in words)
 
 
 def _ending(text: str) -> str:
     """The kind of final punctuation: "?" for a question, "." for a statement, or "" for neither."""
     marks = re.findall(r"\W*\Z", text[-20:])[0]
-    return "?" if re.search("[?？]", marks) else "." if re.search("[.!…。！]", marks) else ""
-
-
-def _repeated_words(words: list[str]) -> int:
-    return sum(map(str.__eq__, words, words[1:]))
+    return "?" if "?" in marks else "." if re.search("[.!…]", marks) else ""

@@ -1,53 +1,32 @@
-"""Searching for rephrasings, in rounds of growing effort.
+"""Searching for rephrasings, from the cheapest source of candidates to the dearest.
 
-Each round turns the length dial further than the one before, and its search drops the hypotheses that can no
-longer fit. The model then scores the candidates with no length requested. A candidate that looks cut off, or
-has lost a fact of the free translation, is rejected.
+The search itself knows no budget, so each candidate is a sentence that the model would write.
 """
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from data_prep.common.attribute import RATIOS, Attribute
-from data_prep.common.subwords import SPECIALS, WORD_START
+from data_prep.languages import language
 from fairseq_control.controls.request import DialValue, Request, accepted
-from fairseq_control.search.options import MAX_BEAM, Bounds, SearchOptions
+from fairseq_control.search.options import MAX_BEAM, SearchOptions
+from fairseq_control.translate.budget import Budget
 from fairseq_control.translate.drafts import Drafter
-from fairseq_control.translate.facts import facts_of
-from fairseq_control.translate.fitting.checks import MIN_LENGTH_SHARE, Facts, is_faithful, keeps_facts
+from fairseq_control.translate.failures import FAILURES
+from fairseq_control.translate.fitting.checks import can_check
 from fairseq_control.translate.fitting.choice import OverBudget
+from fairseq_control.translate.fitting.edits import Edit
+from fairseq_control.translate.fitting.sentence import Sentence
 from fairseq_control.translate.passage import Candidate, Draft, Passage
 from fairseq_control.translate.segment import Result
 
-
-class Round(NamedTuple):
-    """How hard one round of the search tries."""
-
-    overshoot: float  # the factor by which the dial asks for more change than the budget needs
-    min_beam: int
-    margin: float  # see `SearchOptions`
-    others_share: float = 1  # see `OverBudget.size_ranges`
-    min_share: float = MIN_LENGTH_SHARE  # the dial asks for at least this share of the free length
-    is_bounded: bool = True  # whether the search drops what cannot fit
-
-
-ROUNDS = [
-    Round(0.95, 4, 2.5, others_share=0.5),
-    Round(1.05, 8, 3.5, others_share=0.7),
-    Round(1.15, 16, 6, others_share=0.9),
-    Round(1.4, 16, 7),
-    Round(1.8, 32, 10),
-    # What cannot fit should at least come close, and a bounded search would drop such translations.
-    Round(1, 8, 4, min_share=0.55, is_bounded=False),
-    Round(1, 8, 4, min_share=0.8, is_bounded=False),
-]
-MIN_ENDING_LOG_PROB = -4.5  # of a sentence's last subword and EOS together
-RUNAWAY_PERCENTILE = 95  # of the training lengths: a longer free translation may hold invented words
+SHORTENED_SOURCES = 2  # how many are tried for a sentence
+MIN_BEAM, MIN_FIRST_MARGIN, MIN_MARGIN = 4, 1.0, 2.0  # see `SearchOptions`
+MAX_REWORDING = 0.25  # the share of its length that other words alone may take from a passage, or add
+DIAL_OVERSHOOT = 1.1  # a model follows its dial only part of the way
 
 
 @dataclass(frozen=True)
@@ -58,76 +37,80 @@ class Fitter:
 
     def __call__(self, passages: Sequence[Passage], options: SearchOptions) -> list[Result]:
         results = [passage.free_result() for passage in passages]
-        # The drafts are copied because segments with the same text share them, and they may change below.
-        missed = [
-            (row, replace(passage, drafts=list(map(copy, passage.drafts))), passage.segment.budget)
-            for row, passage in enumerate(passages)
-            if passage.segment.budget and results[row].problems
-        ]
+        missed = {
+            row: self._over_budget(passage, budget)
+            for row, (passage, result) in enumerate(zip(passages, results, strict=True))
+            if (budget := passage.segment.budget) and not passage.error and budget.problem(result.text)
+        }
         if not missed:
             return results
-        options = replace(options, nbest=MAX_BEAM, first_margin=np.inf)
-        self._replace_runaways([draft for _, passage, _ in missed for draft in passage.drafts], options)
-        over_budget = {row: OverBudget(passage, budget) for row, passage, budget in missed}
-        left = list(over_budget.values())
-        for effort in ROUNDS:
-            left = [item for item in left if item.best().problems]
-            beam = max(effort.min_beam, options.beam)
-            self._round(left, effort, replace(options, beam=beam, margin=effort.margin))
-        for row, item in over_budget.items():
-            best, free = item.best(), results[row].text
+        target = language(self.drafter.target_lang)
+        if not can_check(target):
+            reason = f"not rephrased, because a rephrasing in {target.name or target.code} cannot be checked"
+            return [
+                replace(x, problems=(*x.problems, reason)) if row in missed else x
+                for row, x in enumerate(results)
+            ]
+
+        options = _widened(options)
+        left = list(missed.values())
+        self._try_alternatives([x for item in left for x in _rephrasable(item)], options)
+        for attempt in (*[self._try_shortened_sources] * SHORTENED_SOURCES, self._try_rewording):
+            left = [item for item in left if not item.fits()]
+            attempt(left, options)
+        for row, item in missed.items():
+            best, free = item.passage.result(item.best()), results[row].text
             results[row] = best if best.text == free else replace(best, free=free)
         return results
 
-    def _replace_runaways(self, drafts: list[Draft], options: SearchOptions) -> None:
-        """Replace free translations that did not end, or are unusually long, by ones of the usual length.
+    def _over_budget(self, passage: Passage, budget: Budget) -> OverBudget:
+        source, target = language(self.drafter.source_lang), language(self.drafter.target_lang)
+        return OverBudget(passage, budget, [Sentence(x, budget, source, target) for x in passage.drafts])
 
-        Rephrasings are checked against the free translation, so that has to be sound itself.
-        """
-        if not (dial := self._dial):
-            return
-        drafts = [draft for draft in drafts if draft.source and _may_be_runaway(draft, dial)]
-        requests = [_with_length(draft.request, dial, dial.median) for draft in drafts]
-        lang = self.drafter.target_lang
-        for draft, found in zip(drafts, self.drafter.redraft(drafts, requests, options, None), strict=True):
-            free, source = draft.candidates[0], self._source_facts(draft)
-            kept = [x for x in found if free.is_cut or keeps_facts(x.text, free.text, lang, source)]
-            draft.candidates = list(filter(_is_complete, kept)) or draft.candidates
+    def _try_alternatives(self, sentences: Sequence[Sentence], options: SearchOptions) -> None:
+        """Consider the n-best list. If a length was requested, take the list without that request."""
+        steered = [x for x in sentences if x.draft.request != self._without_length(x.draft.request)]
+        found = dict(zip(steered, self._translate([x.draft for x in steered], options), strict=True))
+        for sentence in sentences:
+            candidates = found.get(sentence) or sentence.draft.candidates
+            sentence.best = candidates[0]
+            sentence.consider([sentence.free, *candidates], sentence.best)
 
-    def _round(self, items: list[OverBudget], effort: Round, options: SearchOptions) -> None:
-        """Translate each sentence of `items` again, and add the faithful candidates to its options."""
-        for counts_spaces in {item.budget.counts_spaces for item in items}:
-            group = [item for item in items if item.budget.counts_spaces == counts_spaces]
-            sentences = [
-                (item, index, draft)
-                for item in group
-                for index, draft in enumerate(item.passage.drafts)
-                if draft.source
-            ]
-            requests = [self._request(item, draft, effort) for item, _, draft in sentences]
-            ranges = [x for item in group for x in item.size_ranges(effort.others_share)]
-            low, high = np.array(ranges).reshape(-1, 2).T
-            bounds = Bounds(self._widths[counts_spaces], low, high) if effort.is_bounded else None
-            found = self.drafter.redraft([draft for _, _, draft in sentences], requests, options, bounds)
-            for (item, index, draft), candidates in zip(sentences, found, strict=True):
-                item.add(index, self._faithful(candidates, draft))
+    def _try_shortened_sources(self, items: Sequence[OverBudget], options: SearchOptions) -> None:
+        """Leave words out of the sources of the passages that this may bring within their budgets."""
+        jobs: list[tuple[Sentence, Sequence[Edit]]] = []
+        for item in items:
+            sentences, excess = _rephrasable(item), item.excess()
+            if 0 < excess <= sum(x.possible_saving for x in sentences):
+                jobs += [(x, edits) for x in sentences if (edits := x.next_edits(excess))]
+        drafts = [sentence.shortened(edits) for sentence, edits in jobs]
+        sources = self.drafter.vocabulary.source.encode([x.masked.text for x in drafts])
+        drafts = [replace(draft, source=source) for draft, source in zip(drafts, sources, strict=True)]
+        for (sentence, edits), found in zip(jobs, self._translate(drafts, options), strict=True):
+            if found:
+                sentence.consider(found, found[0], edits)
 
-    def _faithful(self, candidates: list[Candidate], draft: Draft) -> list[Candidate]:
-        free, lang, source = draft.candidates[0].text, self.drafter.target_lang, self._source_facts(draft)
-        return [x for x in candidates if _is_complete(x) and is_faithful(x.text, free, lang, source)]
+    def _try_rewording(self, items: Sequence[OverBudget], options: SearchOptions) -> None:
+        """Search more widely, with any length dial turned. The output is scored with no length asked."""
+        sentences, requests = [], []
+        for item in items:
+            factor = np.clip(item.free_size, item.budget.low, item.budget.high) / max(1, item.free_size)
+            if abs(factor - 1) <= MAX_REWORDING:
+                factor *= DIAL_OVERSHOOT if factor > 1 else 1 / DIAL_OVERSHOOT
+                for sentence in _rephrasable(item):
+                    draft, dial = sentence.draft, self._dial
+                    sentences.append(sentence)
+                    requests.append(_with_length(draft, dial, factor) if dial else draft.request)
+        found = self.drafter.redraft([x.draft for x in sentences], requests, options)
+        for sentence, candidates in zip(sentences, found, strict=True):
+            sentence.consider(candidates, sentence.best)
 
-    def _source_facts(self, draft: Draft) -> Facts:
-        return facts_of(self.drafter.source_lang, draft.masked.restore(draft.masked.text) or "")
+    def _translate(self, drafts: Sequence[Draft], options: SearchOptions) -> list[list[Candidate]]:
+        return self.drafter.redraft(drafts, [self._without_length(x.request) for x in drafts], options)
 
-    def _request(self, item: OverBudget, draft: Draft, effort: Round) -> Request:
-        """The draft's request, with the length dial turned towards the budget."""
-        if not (dial := self._dial):
-            return draft.request
-        budget, size = item.budget, max(1, item.free_size)
-        factor = np.clip(size, budget.low - item.separator_size, budget.high - item.separator_size) / size
-        factor = factor / effort.overshoot if factor < 1 else factor * effort.overshoot
-        factor = np.clip(factor, effort.min_share, 1 / effort.min_share)
-        return _with_length(draft.request, dial, np.clip(factor * _free_ratio(draft, dial), *accepted(dial)))
+    def _without_length(self, request: Request) -> Request:
+        lengths = RATIOS if self.drafter.searcher.dials.has_neutral else ()
+        return {name: value for name, value in request.items() if name not in lengths}
 
     @cached_property
     def _dial(self) -> Attribute | None:
@@ -135,34 +118,27 @@ class Fitter:
         dials = {attribute.name: attribute for attribute in self.drafter.searcher.dials.attributes}
         return dials.get("characters") or dials.get("length")
 
-    @cached_property
-    def _widths(self) -> dict[bool, np.ndarray]:
-        """The number of characters in each subword, by whether spaces count."""
-        pieces = ["" if x in SPECIALS else x for x in self.drafter.vocabulary.target.symbols]
-        return {
-            True: np.array([len(piece) for piece in pieces]),
-            False: np.array([len(piece.replace(WORD_START, "")) for piece in pieces]),
-        }
+
+def _widened(options: SearchOptions) -> SearchOptions:
+    """Options for a search that finds alternatives, and not only the best translation."""
+    first_margin, margin = max(options.first_margin, MIN_FIRST_MARGIN), max(options.margin, MIN_MARGIN)
+    beam = max(options.beam, MIN_BEAM)
+    return replace(options, beam=beam, first_margin=first_margin, margin=margin, nbest=MAX_BEAM)
 
 
-def _is_complete(candidate: Candidate) -> bool:
-    """Asked to be short, a model may stop mid-sentence. With no length requested, that ending is unlikely."""
-    return not candidate.is_cut and bool(candidate.log_probs[-2:].sum() > MIN_ENDING_LOG_PROB)
+def _rephrasable(item: OverBudget) -> list[Sentence]:
+    """A rephrasing is checked against the free translation, so that must not have failed."""
+    return [
+        x
+        for x in item.sentences
+        if x.draft.source and not x.free.is_cut and FAILURES.isdisjoint(x.free.problems)
+    ]
 
 
-def _may_be_runaway(draft: Draft, dial: Attribute) -> bool:
-    is_long = _free_ratio(draft, dial) > dial.percentiles[RUNAWAY_PERCENTILE]
-    return draft.candidates[0].is_cut or (is_long and not draft.request.keys() & RATIOS)
-
-
-def _with_length(request: Request, dial: Attribute, value: float) -> Request:
-    others = {name: asked for name, asked in request.items() if name not in RATIOS}
-    return others | {dial.name: DialValue(float(value))}
-
-
-def _free_ratio(draft: Draft, dial: Attribute) -> float:
-    """The free translation's length over the source's, in the dial's unit."""
+def _with_length(draft: Draft, dial: Attribute, factor: float) -> Request:
+    """The draft's request, with the dial at `factor` times the length of its free translation."""
     free = draft.candidates[0]
-    if dial.name == "length":
-        return free.subwords / len(draft.source)
-    return len(free.text) / len(draft.masked.text)
+    is_in_subwords = dial.name == "length"
+    ratio = free.subwords / len(draft.source) if is_in_subwords else len(free.text) / len(draft.masked.text)
+    others = {name: value for name, value in draft.request.items() if name not in RATIOS}
+    return others | {dial.name: DialValue(float(np.clip(factor * ratio, *accepted(dial))))}

@@ -2,48 +2,57 @@
 
 import pytest
 
-from fairseq_control.translate.facts import facts_of
-from fairseq_control.translate.fitting.checks import is_faithful, lost_letters
+from data_prep.languages import language
+from fairseq_control.translate.fitting.checks import Change, Checker, Omitted, can_check
+
+SOURCE = "Sadly, Anna must not give Tom at least three old dogs, you know."
+FREE = "Anna darf Tom leider nicht mindestens drei alte Hunde geben."
+
+
+def change(text, free=FREE, source=SOURCE, lang="de", omitted=0):
+    return Checker(source, free, language(lang)).change(text, Omitted(omitted))
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Ich habe keine 3 Hunde.", True),
-        ("Ich habe leider keine drei.", False),  # cut
-        ("Ich habe drei Hunde.", False),
-        ("Ich habe keine Hunde.", False),
-        ("Ich habe keine drei Hunde?", False),
-        ("Keine keine drei Hunde.", False),
-        ("Keine 3.", False),
-        ("Ich habe keine drei ⁇.", False),
+        ("Anna darf Tom nicht mindestens drei alte Hunde geben.", Change.OMISSION),
+        ("Anna darf dem Tom nicht mindestens drei alte Hunde geben.", Change.GRAMMAR),
+        ("Anna darf Tom nicht mindestens 3 alte Hunde geben.", Change.WORDING),
+        ("Anna darf Tom nicht mindestens drei Hunde geben.", None),  # lacks more than the source does
+        ("Anna darf Tom leider mindestens drei alte Hunde geben.", None),
+        ("Anna darf Tom leider nicht drei alte Hunde geben.", None),
+        ("Anna darf Tom leider nicht mindestens alte Hunde geben.", None),
+        ("Anna muss Tom nicht mindestens drei alte Hunde geben.", None),
+        ("Anna darf leider nicht mindestens drei alte Hunde geben.", None),
+        ("Tom darf Anna nicht mindestens drei alte Hunde geben.", None),
+        ("Anna darf Tom nicht mindestens drei alte Hunde geben?", None),
+        ("Anna darf Tom nicht mindestens drei alte dogs geben.", None),
+        ("Anna darf Tom nicht mindestens drei alte Hunde ⁇ geben.", None),
     ],
 )
-def test_what_counts_as_faithful(text, expected):
-    unseen = facts_of("en", "Sadly, a trio of dogs is lacking.")  # the patterns find nothing in it
-    assert is_faithful(text, "Ich habe leider keine drei Hunde.", "de", unseen) == expected
+def test_what_may_change_when_the_source_lacks_one_word(text, expected):
+    assert change(text, omitted=1) == expected
 
 
-def test_a_rephrasing_keeps_names():
-    source, free = facts_of("en", "Let me drive Tom's new Toyota."), "Lass mich Toms neuen Toyota fahren."
-    texts = ["Gib mir den Toyota von Tom.", "Lass mich Toms Auto fahren.", "Lass mich den Toyota fahren."]
-    assert [is_faithful(text, free, "de", source) for text in texts] == [True, False, False]
-    assert not is_faithful("Ich kaufe dort.", "Ich kaufe bei eBay.", "de", facts_of("en", "I shop on eBay."))
+def test_nothing_is_left_out_of_a_full_source():
+    assert change("Anna darf Tom nicht mindestens drei alte Hunde geben.") is None
+    assert change("Neue Methode", "Hinzufügen einer neuen Methode", "Add a new method") is None
+    assert change("Spielt bis es dunkel ist.", "Spielt, bis es dunkel ist.", "Play until dark.") is None
 
 
-def test_another_order_loses_less_than_another_word():
-    free = "Heute wasche ich den Wagen."
-    texts = [free, "Ich wasche heute den Wagen.", "Heute kaufe ich ein Pferd."]
-    none, some, much = (lost_letters(text, free) for text in texts)
-    assert 0 == none < some < much
+def test_who_does_what_and_the_register_stay():
+    source, free = "Can we check your cable?", "Können wir Ihr Kabel überprüfen?"
+    assert change("Können wir Ihr Kabel prüfen?", free, source) == Change.WORDING
+    assert change("Können wir dein Kabel prüfen?", free, source) is None
+    assert change("Können sie Ihr Kabel prüfen?", free, source) is None
 
 
-def test_a_rephrasing_keeps_its_language_and_register():
-    source, free = facts_of("en", "Please check your cable."), "Bitte überprüfen Sie Ihr Kabel."
-    texts = [
-        "Prüfen Sie Ihr Kabel.",
-        "Bitte Kabel prüfen.",
-        "Bitte prüf dein Kabel.",
-        "Please check your cable.",
-    ]
-    assert [is_faithful(text, free, "de", source) for text in texts] == [True, True, False, False]
+def test_a_negation_stays_in_any_language():
+    source, free = "I really don't want to go.", "Realmente no quiero ir."
+    assert change("No quiero ir.", free, source, "es", omitted=1) == Change.OMISSION
+    assert change("Realmente quiero ir.", free, source, "es", omitted=1) is None
+    # Spanish has no patterns for its registers, so no word may change.
+    assert change("No quiere ir.", free, source, "es", omitted=1) is None
+    assert not can_check(language("xx"))
+    assert change("Quiero ir.", "No quiero ir.", source, "xx", omitted=1) is None

@@ -1,0 +1,111 @@
+"""The sound ways to translate one sentence, and what to try next for a shorter one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from data_prep.languages import Language
+from fairseq_control.translate.budget import Budget
+from fairseq_control.translate.fitting.checks import Change, Checker, Omitted
+from fairseq_control.translate.fitting.edits import Edit, combined, edited, shortenings, shorter_wordings
+from fairseq_control.translate.passage import Candidate, Draft
+
+# How far the log-probability of a rephrasing may be below that of the best translation of the same source.
+MAX_DEFICIT = {Change.OMISSION: 2.0, Change.GRAMMAR: 0.7, Change.WORDING: 0.7}
+CHANGE_COST = {Change.OMISSION: 0.0, Change.GRAMMAR: 2.0, Change.WORDING: 3.0}
+# Limits on the model's doubt: its mean for a change to be taken, for a line to go unreported, and its peak.
+MAX_DOUBT_TO_CHANGE, MAX_DOUBT_UNREPORTED, MAX_PEAK_DOUBT = 0.3, 0.24, 2.0
+UNSURE = "rephrased, but the model is unsure of this sentence"
+UNSURE_COST = 5.0
+SAVING_MARGIN = 1.25  # the factor by which a translation may shrink more than its source
+
+
+class Option(NamedTuple):
+    """An accepted translation of a sentence."""
+
+    candidate: Candidate
+    size: int  # as the budget counts it
+    cost: float  # how much is lost or put at risk; 0 for the free translation
+
+
+class Sentence:
+    """A sentence of a passage that misses its budget. Its first option is the free translation."""
+
+    def __init__(self, draft: Draft, budget: Budget, source: Language, target: Language) -> None:
+        self.draft, self.budget, self.source, self.target = draft, budget, source, target
+        self.free = draft.candidates[0]
+        self.options = [Option(self.free, budget.size(self.free.text), 0.0)]
+        self.best = self.free  # the best translation of the full source with no length requested
+        self._checker = Checker(draft.masked.restore(draft.masked.text) or "", self.free.text, target)
+
+    def consider(self, candidates: Sequence[Candidate], best: Candidate, edits: Sequence[Edit] = ()) -> None:
+        """Add the sound ones of these translations of the source, which was shortened by `edits`.
+
+        What may be left out is decided by the edits alone. The model judges only the wording: against `best`,
+        the best translation of the same shortened source.
+        """
+        full = self.draft.masked.text
+        omitted = Omitted.between(full, edited(full, edits), self.source)
+        doubt = float(best.doubts.mean())
+        for candidate in candidates:
+            if candidate.is_cut or set(candidate.problems) - set(self.free.problems):
+                continue
+            has_peak = candidate.doubts.max() > MAX_PEAK_DOUBT
+            is_unsure = has_peak or doubt > MAX_DOUBT_UNREPORTED
+            if candidate.text == self.free.text:
+                self._add(self.free, 0.0, is_unsure)
+            elif change := self._checker.change(candidate.text, omitted):
+                deficit = max(0.0, best.log_prob - candidate.log_prob)
+                # Where the model is unsure, its other words are often worse than the free translation's.
+                is_safe = change == Change.OMISSION or not (has_peak or doubt > MAX_DOUBT_TO_CHANGE)
+                if is_safe and deficit <= MAX_DEFICIT[change]:
+                    cost = deficit + CHANGE_COST[change] + sum(edit.cost for edit in edits)
+                    self._add(candidate, cost, is_unsure)
+
+    def next_edits(self, needed: int) -> tuple[Edit, ...]:
+        """The cheapest untried edits of the source that should save `needed` characters, or else the most."""
+        if not self._untried:
+            return ()
+        edits = min(self._untried, key=lambda x: (max(0, needed - self._saving(x)), sum(y.cost for y in x)))
+        self._untried.remove(edits)
+        return edits
+
+    @property
+    def possible_saving(self) -> float:
+        """The most characters that the untried edits of the source may save."""
+        return max(map(self._saving, self._untried), default=0)
+
+    def _saving(self, edits: Sequence[Edit]) -> float:
+        growth = len(self.free.text) / len(self.draft.masked.text)
+        return SAVING_MARGIN * max(1, growth) * sum(edit.saving for edit in edits)
+
+    @cached_property
+    def _untried(self) -> list[tuple[Edit, ...]]:
+        masked = self.draft.masked
+        is_marked_inside = any(0 < mark.place < 1 for mark in masked.loose_marks)
+        if is_marked_inside or any(pair.is_partial(masked.text) for pair in masked.pairs):
+            return []  # a tag or a symbol may belong to the words that would be left out
+        return list(combined(shortenings(masked.text, self.source, [x for x, _ in masked.substitutes])))
+
+    def _add(self, candidate: Candidate, cost: float, is_unsure: bool) -> None:
+        """Add a candidate, and its forms with more and more of the target language's shorter wordings."""
+        problems = self.free.problems
+        if is_unsure:
+            problems, cost = (*problems, UNSURE), cost + UNSURE_COST
+        candidate = candidate._replace(problems=problems)
+        masked = self.draft.masked
+        kept = [*(term for _, term in masked.substitutes), *(mark.text for mark in masked.marks)]
+        edits = shorter_wordings(candidate.text, self.target, kept)
+        for count in range(len(edits) + 1):
+            text = edited(candidate.text, edits[:count])
+            if text != self.free.text:
+                own_cost = cost + sum(edit.cost for edit in edits[:count])
+                self.options.append(Option(candidate._replace(text=text), self.budget.size(text), own_cost))
+
+    def shortened(self, edits: Sequence[Edit]) -> Draft:
+        """A draft of the edited source, without subwords or candidates yet."""
+        text = edited(self.draft.masked.text, edits)
+        pairs = [pair._replace(start=0, end=len(text)) for pair in self.draft.masked.pairs]
+        masked = replace(self.draft.masked, text=text, pairs=pairs)
+        return replace(self.draft, masked=masked, source=[], candidates=[])
