@@ -10,7 +10,6 @@ import numpy as np
 
 from data_prep.common.errors import InputError
 from data_prep.common.subwords import SPECIALS, UNK, Subwords, Vocabulary
-from data_prep.languages.letters import spelling_of
 from fairseq_control.store.cache import cached
 from fairseq_control.store.hub.files import Files
 from fairseq_control.store.hub.frame import FRAMERS, Frame, Framer
@@ -69,6 +68,8 @@ class Tokenizer:
         It restores the characters of `lang` that the `target` subwords lack, and removes the spaces that the
         model's own tokenizer would. `exact` text changes only at an unknown symbol.
         """
+        from data_prep.languages.letters import spelling_of  # a fairseq model starts without it
+
         spelling = spelling_of(lang)
         loose_spaces = LOOSE_SPACES if self.settings.get("clean_up_tokenization_spaces") else ()
 

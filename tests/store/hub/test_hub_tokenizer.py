@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from helpers import read
@@ -11,6 +12,7 @@ transformers = pytest.importorskip("transformers")
 from hf_models import FAMILIES, PREFIX, edit_json, train_subwords, write_model  # noqa: E402
 
 from data_prep.common.errors import InputError  # noqa: E402
+from fairseq_control.engines.choice import load_backend  # noqa: E402
 from fairseq_control.store.hub.files import Files  # noqa: E402
 from fairseq_control.store.hub.subwords import M2M_CODES, MBART_50_TAGS, MBART_TAGS  # noqa: E402
 from fairseq_control.store.hub.tokenizer import Tokenizer  # noqa: E402
@@ -113,6 +115,17 @@ def tidier(folder, lang="de", exact=False):
 def test_the_unknown_symbol_stands_where_its_character_did(bases, family):
     subwords = Tokenizer(Files.find(str(bases / family))).vocabulary().target
     assert subwords.decode(subwords.encode(["À eine naïe Œute"])[0]) == "⁇ eine na⁇e ⁇ute"
+
+
+@pytest.mark.parametrize("exact", [False, True], ids=["CPU engine", "torch"])
+@pytest.mark.parametrize(("lang", "expected"), [("de", "Öffnen. ⁇ ihm"), ("fr", "⁇ffnen. À ihm")])
+def test_a_model_folder_gets_the_letters_of_its_target_language(bases, tmp_path, lang, expected, exact):
+    base = StoredModel.open(bases / "t5")
+    replace(base.config, target_lang=lang).save(tmp_path)
+    base.vocabulary.save(tmp_path)
+    stored = StoredModel.open(tmp_path)
+    (ids,) = stored.vocabulary.target.encode([expected.replace("⁇", "Ø")])
+    assert load_backend(stored, "cpu", exact, 1).tidy(stored.vocabulary.target.decode(ids)) == expected
 
 
 def test_exact_text_changes_only_at_an_unknown_symbol(bases):
