@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from data_prep.common.attribute import Attribute
 from data_prep.common.errors import InputError
 
 BUCKETS = {"length": 5, "monotonicity": 3}
+RELATIVE_RANGE = (0.6, 1.4)  # the shares of the neutral translation that a relative length may be set to
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,10 @@ class Dials:
     method: str
     attributes: list[Attribute]
     continuous: list[str] = field(default_factory=list)  # discrete attributes that share one vector
+    # Whether the length vectors take a share of the neutral translation's characters, and not a ratio.
+    relative_length: bool = False
+    # Whether a register is applied only to the sentences that address somebody.
+    narrow_politeness: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -40,8 +46,12 @@ class Dials:
     def is_discrete(self, attribute: Attribute) -> bool:
         return bool(attribute.levels) and attribute.name not in self.continuous
 
+    def stored(self) -> dict[str, Any]:
+        """The fields, without the switches that are off: a release that lacks one opens such a model."""
+        return {name: value for name, value in asdict(self).items() if value is not False}
+
     def to_json(self) -> str:
-        return json.dumps(asdict(self))
+        return json.dumps(self.stored())
 
     @classmethod
     def from_json(cls, text: str) -> "Dials":

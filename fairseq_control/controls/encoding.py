@@ -9,6 +9,7 @@ from data_prep.common.errors import InputError
 from fairseq_control.controls.dials import Dials, bucket_edges, bucket_of
 
 MONOTONICITY_SHIFT = 0.1  # in the paper's form, keeps δ = 0 apart from neutral
+UNIT_SHARE = 0.85  # the relative length whose vector has the weight 1
 
 
 class Slots(NamedTuple):
@@ -52,6 +53,10 @@ def vector_weights(dials: Dials, form: str, controls: np.ndarray) -> list[np.nda
         value, strength = np.split(controls[:, column], 2, axis=1)
         if dials.is_discrete(attribute):
             weights = (value == list(attribute.levels.values())) * strength
+        elif attribute.name == "length" and dials.relative_length:
+            # One vector shortens and one lengthens. Both vanish at 100%, which is thus the neutral output.
+            shortening = np.log(value) / np.log(UNIT_SHARE)
+            weights = np.sqrt(np.maximum(np.hstack([shortening, -shortening]), 0))
         elif attribute.levels or (form == "paper" and not attribute.is_own):
             weights = value + (MONOTONICITY_SHIFT if attribute.name == "monotonicity" else 0)
         else:

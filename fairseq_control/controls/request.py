@@ -14,7 +14,7 @@ from data_prep.annotate.labels import LARGEST
 from data_prep.common.attribute import NEUTRAL, ORACLE, RATIOS, Attribute
 from data_prep.common.errors import InputError
 from data_prep.common.text import read_lines
-from fairseq_control.controls.dials import Dials
+from fairseq_control.controls.dials import RELATIVE_RANGE, Dials
 
 RANGE_MARGIN = 1.3  # the factor by which a request may go past the training range
 MAX_STRENGTH = 3.0
@@ -30,6 +30,7 @@ class DialValue:
     value: float | str  # a number, ORACLE, or NEUTRAL for the value of the neutral translation
     factor: float = 1.0  # multiplies a number; for a level it is the strength
     bucket_shift: int = 0  # for a tag model: how many buckets above or below the value's own
+    is_percent: bool = False  # with NEUTRAL: `factor` is the share of that translation's characters to aim at
 
 
 # An attribute that is left out is neutral.
@@ -72,12 +73,13 @@ class RequestParser:
             value = wanted.get(attribute.name, NEUTRAL if attribute.is_style else wanted.get(OTHERS, NEUTRAL))
             if value != NEUTRAL:
                 request[attribute.name] = self._dial_value(attribute, value)
-            if value.partition(":")[0].strip() == NEUTRAL and not (
-                self.dials.has_neutral or attribute.is_style
-            ):
+            needs_neutral = value == NEUTRAL or request[attribute.name].value == NEUTRAL
+            if needs_neutral and not (self.dials.has_neutral or attribute.is_style):
                 raise InputError(
                     f"plain tags have no neutral mode: give {attribute.name} a value, or use oracle"
                 )
+        if sum(x.is_percent for x in request.values()) > 1:
+            raise InputError("give a percentage to length or to characters, not to both")
         return request
 
     def parse_file(self, path: Path) -> Iterator[Request]:
@@ -105,6 +107,8 @@ class RequestParser:
 
     def _dial_value(self, attribute: Attribute, text: str) -> DialValue:
         asked = f"{attribute.name}={text}"
+        if text.endswith("%") and text not in attribute.levels:
+            return self._percentage(attribute, text, asked)
         if shift := re.fullmatch(r"oracle\s*([+-]\d{1,3})", text):
             if not self.dials.uses_tags or attribute.levels:
                 raise InputError(f"{asked}: only a tag model's numeric attributes have buckets to shift")
@@ -124,6 +128,21 @@ class RequestParser:
         wanted = DialValue(word if word in (ORACLE, NEUTRAL) else self._value(attribute, word, asked), factor)
         self._check_range(attribute, wanted, asked)
         return wanted
+
+    def _percentage(self, attribute: Attribute, text: str, asked: str) -> DialValue:
+        if attribute.name not in RATIOS or attribute.is_own:
+            raise InputError(f"{asked}: only length and characters take a percentage")
+        share = _number(text.removesuffix("%"), asked, "a number before the percent sign") / 100
+        if not share:
+            raise InputError(f"{asked}: a length must be above 0")
+        low, high = (round(limit / attribute.median, 2) for limit in accepted(attribute))
+        if attribute.name == "length" and self.dials.relative_length:
+            low, high = RELATIVE_RANGE
+        if not (low <= share <= high or self.allow_out_of_range):
+            raise InputError(
+                f"{asked} is far outside the training range (accepted: {low:.0%} to {high:.0%}); {LIFT_HINT}"
+            )
+        return DialValue(NEUTRAL, share, is_percent=True)
 
     def _value(self, attribute: Attribute, word: str, asked: str) -> float:
         if word in attribute.levels:

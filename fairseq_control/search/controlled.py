@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 
 from data_prep.annotate.length import length_ratios
+from data_prep.common.attribute import NEUTRAL
 from data_prep.common.errors import InputError
-from fairseq_control.controls.dials import Dials
+from fairseq_control.controls.dials import RELATIVE_RANGE, Dials
 from fairseq_control.controls.request import Request
 from fairseq_control.controls.values import Measure, resolve
 from fairseq_control.search.beam import Hypotheses
+from fairseq_control.search.percentages import at_percentages
+from fairseq_control.search.reader import Reader, Rows, RowSearch
 
 Search = Callable[[np.ndarray], Hypotheses]  # translates one batch under the given controls
 
@@ -38,8 +41,52 @@ def generate(
     dials: Dials,
     requests: Sequence[Request],
     oracle: Measure,
+    reader: Reader | None = None,
+    search_for: Callable[[Rows], Search] | None = None,
 ) -> Hypotheses:
-    def translated_ratios(controls: np.ndarray) -> np.ndarray:
-        return length_ratios(sources, [best["tokens"][:-1] for best, *_ in search(controls)])
+    """The hypotheses of each sentence under its request, which may take several searches.
 
-    return search(resolve(dials, requests, oracle, translated_ratios))
+    Without a `reader`, a percentage counts subwords, and a register is applied to every sentence.
+    `search_for` gives a search of some of the sentences. Without it, each further search takes them all.
+    """
+    everything = list(range(len(sources)))
+
+    def search_rows(controls: np.ndarray, rows: Rows) -> Hypotheses:
+        if search_for and len(rows) < len(sources):
+            return search_for(rows)(controls[rows])
+        found = search(controls)
+        return [found[row] for row in rows]
+
+    translate: RowSearch = search_rows
+    if dials.narrow_politeness and reader and any("politeness" in request for request in requests):
+        from fairseq_control.search.registers import RegisterSearch  # it reads word lists
+
+        translate = RegisterSearch(search_rows, sources, dials, reader)
+
+    def translated_ratios(controls: np.ndarray) -> np.ndarray:
+        return length_ratios(sources, [best["tokens"][:-1] for best, *_ in translate(controls, everything)])
+
+    others = [{name: x for name, x in request.items() if not x.is_percent} for request in requests]
+    if dials.relative_length:
+        controls = _with_relative_length(dials, others, oracle, translated_ratios)
+    else:
+        controls = resolve(dials, others, oracle, translated_ratios)
+    return at_percentages(translate, controls, sources, dials, requests, reader)
+
+
+def _with_relative_length(
+    dials: Dials,
+    requests: Sequence[Request],
+    oracle: Measure,
+    translated_ratios: Callable[[np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """The controls for a length dial that takes a share of the neutral translation."""
+    controls = resolve(dials, requests, oracle, lambda controls: np.ones(len(controls)))
+    lengths = controls[:, dials.names.index("length"), 0]
+    is_ratio = np.array(["length" in x and x["length"].value != NEUTRAL for x in requests])
+    if is_ratio.any():
+        free = controls.copy()
+        free[:, dials.names.index("length"), 0] = np.nan
+        lengths[is_ratio] /= translated_ratios(free)[is_ratio]
+    np.clip(lengths, *RELATIVE_RANGE, out=lengths)
+    return controls

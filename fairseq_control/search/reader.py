@@ -1,0 +1,25 @@
+"""What a request needs in order to look at a translation and search again."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from data_prep.common.subwords import Vocabulary
+from fairseq_control.search.beam import Hypotheses
+
+Rows = list[int]  # some of a batch's sentences
+RowSearch = Callable[[np.ndarray, Rows], Hypotheses]  # translates these, given the whole batch's controls
+
+
+class Reader(NamedTuple):
+    """Turns the subwords of a search into text."""
+
+    vocabulary: Vocabulary
+    target_lang: str
+
+    def source(self, tokens: Sequence[int]) -> str:
+        return self.vocabulary.source.decode(tokens)
+
+    def best(self, hypotheses: Sequence[dict[str, Any]]) -> str:
+        return self.vocabulary.target.decode(hypotheses[0]["tokens"].tolist())
