@@ -25,5 +25,7 @@ def read_line(text: str, settings: LineSettings, id: Any = None) -> list[Segment
 
 
 def write_line(results: Sequence[Result]) -> str:
-    """The translation for each request, separated by tabs."""
-    return "\t".join(result.text for result in results)
+    """The translation for each request, separated by tabs. Several can therefore hold no tabs themselves."""
+    if len(results) == 1:
+        return results[0].text
+    return "\t".join(result.text.replace("\t", " ") for result in results)

@@ -14,6 +14,7 @@ from safetensors.numpy import load_file
 from data_prep.common.manifest import Manifest
 from fairseq_control import Translator
 from fairseq_control.controls.dials import Dials
+from fairseq_control.engines.cpu.backend import CpuBackend
 from fairseq_control.engines.fairseq_layers.backend import TorchBackend
 from fairseq_control.retrofit.examples import Examples
 from fairseq_control.search.options import SearchOptions, Stops
@@ -93,7 +94,11 @@ def test_other_forms_of_checkpoint(folder, tmp_path, form):
             x: y for x, y in vars(args).items() if not x.startswith(tuple(groups))
         } | groups
     else:
-        state = {"args": args, "model": state["model"]}
+        weights = dict(state["model"])
+        for name in [x for x in weights if ".q_proj." in x]:  # these releases joined the three projections
+            parts = [weights.pop(name.replace("q_proj", f"{kind}_proj")) for kind in "qkv"]
+            weights[name.replace("q_proj.", "in_proj_")] = torch.cat(parts)
+        state = {"args": args, "model": weights}
     torch.save(state, tmp_path / "base.pt")
     control(
         "retrofit",
@@ -105,8 +110,10 @@ def test_other_forms_of_checkpoint(folder, tmp_path, form):
         "--updates",
         1,
     )
-    expected = Translator.load(folder / "model").nbest("We need Tom's car now.", 2)
-    assert Translator.load(tmp_path / "model").nbest("We need Tom's car now.", 2) == expected
+    expected = Translator.load(folder / "model", device="cpu").nbest("We need Tom's car now.", 2)
+    translator = Translator.load(tmp_path / "model", device="cpu")
+    assert isinstance(translator.backend, CpuBackend)
+    assert translator.nbest("We need Tom's car now.", 2) == expected
 
     with (tmp_path / "base.pt").open("ab") as file:
         file.write(b"\0")
