@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from fairseq_control.engines.cpu.description import SIDES, Description, Source, Tensors
-from fairseq_control.engines.cpu.linear import packed, packed_bytes
+from fairseq_control.engines.cpu.linear import packed_bytes, packed_floats
 from fairseq_control.engines.cpu.transformer import Transformer
 
 PROBE_SENTENCES, PROBE_TOKENS = 4, 24
+OUTLIER = 4  # an input whose peak is this many times the median input's is an outlier
 
 
 class Conversion:
@@ -23,6 +24,7 @@ class Conversion:
         weights = [name.removesuffix(".weight") for name in sources if name.endswith(".weight")]
         self.norms = [name for name in weights if name.endswith("norm")]
         self.linears = [name for name in weights if name not in self.norms]
+        self._peaks: dict[str, np.ndarray] = {}  # of each input of the layers that read the residual stream
 
     def arrays(self, is_quantised: bool) -> Iterator[tuple[str, np.ndarray]]:
         """Yields them one at a time, so that a large model is never in memory twice."""
@@ -39,10 +41,12 @@ class Conversion:
             yield f"{side}.words", words.astype(np.float16 if is_quantised else np.float32)
         for name in self.linears:
             weight, bias = self._layer(name)
-            is_balanced = is_quantised and name == "output"
-            parts = (
-                _balanced_output(weight, bias, states) if is_balanced else packed(weight, bias, is_quantised)
-            )
+            if not is_quantised:
+                parts = packed_floats(weight, bias)
+            elif name == "output":
+                parts = _balanced_output(weight, bias, states)
+            else:
+                parts = _without_outliers(weight, bias, self._peaks.get(name))
             yield from ((f"{name}.{part}", x) for part, x in parts.items())
             if self.base and name != "output":  # the unit of a low-rank update
                 yield f"{name}.base_norm", np.array(np.linalg.norm(self.read(f"{name}.weight", self.base)))
@@ -74,8 +78,23 @@ class Conversion:
         return model.forward(source, target, lengths, lengths)
 
     def _multiply(self, name: str, x: np.ndarray) -> np.ndarray:
+        if not name.endswith(".out"):
+            self._peaks[name] = np.abs(x).max(0)
         weight, bias = self._layer(name)
         return x @ weight.T + bias
+
+
+def _without_outliers(
+    weight: np.ndarray, bias: np.ndarray, peaks: np.ndarray | None
+) -> dict[str, np.ndarray]:
+    """A layer in int8, whose largest inputs are scaled down and their weights up.
+
+    In BART one input can be 200 times as large as the rest, which would round all others to nothing.
+    """
+    if peaks is None or not 0 < (limit := OUTLIER * np.median(peaks)) < peaks.max():
+        return packed_bytes(weight, bias)
+    factors = limit / np.maximum(peaks, limit)
+    return packed_bytes(weight / factors, bias) | {"factors": factors}
 
 
 def _balanced_output(weight: np.ndarray, bias: np.ndarray, states: np.ndarray) -> dict[str, np.ndarray]:

@@ -75,6 +75,7 @@ class Linear:
     def __init__(self, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
         self.matrix, self.terms = arrays[f"{prefix}matrix"], arrays[f"{prefix}terms"]
         self.outputs, self.inputs = arrays[f"{prefix}shape"].tolist()
+        self.factors = arrays.get(f"{prefix}factors")  # of the inputs; the matrix is divided by them
         self.is_quantised, self.run = self.matrix.dtype == np.int8, load_kernels()
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
@@ -85,10 +86,10 @@ class Linear:
         return out if out.shape[1] == self.outputs else out[:, : self.outputs].copy()
 
     def prepare(self, x: np.ndarray) -> Inputs:
-        """The result serves any layer of this type and width."""
+        """The result serves any layer with the same type, width and factors."""
         if x.shape[1] != self.inputs:
             raise ValueError(f"a layer with {self.inputs} inputs is given {x.shape[1]}")
-        scales = np.empty((len(x), 2), np.float32)
+        x, scales = x if self.factors is None else x * self.factors, np.empty((len(x), 2), np.float32)
         if not self.is_quantised:
             scales[:] = 1, 0
             return Inputs(padded(x, 1, INPUT_MULTIPLE), scales)

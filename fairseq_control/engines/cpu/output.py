@@ -16,36 +16,18 @@ NEGLIGIBLE = {True: 13.0, False: 30.0}
 class Output(Linear):
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         super().__init__(arrays, "output.")
-        self.centre, self.factors = arrays.get("output.centre", 0), arrays.get("output.factors", 1)
+        self.centre = arrays.get("output.centre", 0)
 
     def top_k(self, states: np.ndarray, count: int, asked: np.ndarray) -> TopK:
         """`asked` has rows of a state's index and a word."""
-        rows, count, inputs = (
-            len(states),
-            min(count, self.outputs),
-            self.prepare((states - self.centre) * self.factors),
-        )
+        rows, count, inputs = len(states), min(count, self.outputs), self.prepare(states - self.centre)
         best, words = np.full((rows, count), -np.inf, np.float32), np.zeros((rows, count), np.int32)
-        totals, answers, asked = (
-            np.zeros(rows, np.float32),
-            np.empty(len(asked), np.float32),
-            asked.astype(np.int32),
-        )
+        totals, answers = np.zeros(rows, np.float32), np.empty(len(asked), np.float32)
+        results = best, words, totals, asked.astype(np.int32), answers
         size = LOGIT_BLOCK * max(1, LOGITS // (rows * LOGIT_BLOCK))
         for first in range(0, self.outputs, size):
             columns = min(size, self.outputs - first)
             logits = self.multiply(inputs, first, columns)
-            self.run(
-                "collect",
-                logits,
-                first,
-                columns,
-                NEGLIGIBLE[self.is_quantised],
-                best,
-                words,
-                totals,
-                asked,
-                answers,
-            )
+            self.run("collect", logits, first, columns, NEGLIGIBLE[self.is_quantised], *results)
         log_totals = best[:, 0] + np.log(totals)
         return TopK(best - log_totals[:, None], words, answers - log_totals[asked[:, 0]])

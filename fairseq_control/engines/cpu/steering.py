@@ -39,7 +39,7 @@ class Update(NamedTuple):
             raise ValueError(f"{name} has the wrong shape")
         gate_scale, shift_scale = update_scales(weight_norm, layer.inputs, layer.outputs, rank)
         # The kernels need a padded rank. Padding it here spares a copy at each step.
-        down = padded(down, 0, INPUT_MULTIPLE)
+        down = padded(down if layer.factors is None else down / layer.factors, 0, INPUT_MULTIPLE)
         gate, shift, up = (padded(x, 1, INPUT_MULTIPLE) for x in (gate, shift, up))
         # `down` takes the layer's own inputs, as they are prepared for it.
         first, second = Linear(packed(down, None, layer.is_quantised)), Linear(packed(up, None, False))

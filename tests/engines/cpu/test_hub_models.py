@@ -70,6 +70,17 @@ def test_a_retrofitted_model(family, layers, toy_corpus, tmp_path):
     assert abs(steered - neutral).max() > 0.01
 
 
+def test_an_outlier_does_not_drown_the_other_inputs(toy_corpus, tmp_path):
+    write_model("mbart", toy_corpus, base := tmp_path / "base", updates=30)
+    tensors = load_file(base / "model.safetensors")
+    for layer in ("model.decoder.layers.0", "model.decoder.layers.1"):  # the model's function stays the same
+        tensors[f"{layer}.final_layer_norm.weight"][0] *= 2000
+        tensors[f"{layer}.final_layer_norm.bias"][0] *= 2000
+        tensors[f"{layer}.fc1.weight"][:, 0] /= 2000
+    save_file(tensors, base / "model.safetensors", {"format": "pt"})
+    assert_same(opened(base), NO_VALUES)
+
+
 def test_a_stray_output_layer_is_ignored(toy_corpus, tmp_path):
     write_model("marian", toy_corpus, base := tmp_path / "base", updates=0)
     expected, tensors = assert_same(opened(base), NO_VALUES), load_file(base / "model.safetensors")
