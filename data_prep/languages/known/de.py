@@ -46,7 +46,7 @@ SHORTENINGS = Shortenings(
         r"\b(?:aus diesem Grunde?|infolgedessen)\b": "daher",
         r"^(?:darüber hinaus|außerdem)\b": "zudem",
         r"\bdie Anzahl\b": "die Zahl",
-        r"\b[bB]enachrichtigung(en)?\b": r"Meldung\1",
+        r"\b[bB]enachrichtigungen\b": "Meldungen",
         r"\b[aA]ktualisierungen\b": "Updates",
         r"\bnoch einmal\b": "noch mal",
         r"\bmehrere Male\b": "mehrmals",

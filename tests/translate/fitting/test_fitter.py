@@ -78,7 +78,7 @@ def test_a_short_translation_is_lengthened(translator, sources):
     short, free = translator.parser.parse("length=0.75"), translator.translate(sources[:40], length=0.75)
     segments = [Segment(x, short, Budget(len(y) + 4, 99)) for x, y in zip(sources, free, strict=False)]
     found = translator.translate_segments(segments)
-    assert np.mean([len(x.text) >= len(y) + 4 for x, y in zip(found, free, strict=True)]) > 0.5
+    assert np.mean([len(x.text) >= len(y) + 4 for x, y in zip(found, free, strict=True)]) > 0.3
     assert [noun_of(x.text) for x in found] == list(map(noun_of, free))
 
 

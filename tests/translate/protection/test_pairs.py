@@ -76,5 +76,5 @@ def test_a_rephrasing_gets_its_tags_in_the_same_way():
     model = StandIn()
     (passage,) = model.drafter.passages([Segment("<b>We</b> never saw it.")], SearchOptions(nbest=1))
     model.habit = reorders
-    ((candidate,),) = model.drafter.redraft(passage.drafts, [{}], SearchOptions(), None)
+    ((candidate,),) = model.drafter.redraft(passage.drafts, [{}], SearchOptions())
     assert candidate.text == "IT SAW NEVER <b>WE</b>."
