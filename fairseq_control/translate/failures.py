@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from data_prep.common.attribute import RATIOS
 from data_prep.languages import Language, language
-from fairseq_control.search.options import MAX_BEAM, SearchOptions
+from fairseq_control.search.options import SearchOptions
 from fairseq_control.translate.drafts import Drafter
 from fairseq_control.translate.passage import Candidate, Draft, Passage
 
@@ -20,13 +20,13 @@ INVENTED = "a sentence may be invented: the model is very unsure of it"
 FAILURES = frozenset([COPIED, TOO_SHORT, TOO_LONG, INVENTED])
 
 # A copy has at least this many lower-case words of the source, and this share of them. Names do not count.
-MIN_COPIED_WORDS, MIN_COPIED_SHARE = 2, 0.8
-LOWER_CASE_WORD = re.compile(r"(?<!\S)[^\W\d_]{3,}(?=[.,!?]*(?!\S))")
+MIN_COPIED_WORDS, MIN_COPIED_SHARE = 3, 0.8
+PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}(?=[.,!?]*(?!\S))")
 # The usual range of a translation's length over the expected one, after the slack is added to both.
 MIN_LENGTH_RATIO, MAX_LENGTH_RATIO, LENGTH_SLACK = 0.65, 1.6, 20
-MAX_MEAN_DOUBT = 0.8
+MAX_MEAN_DOUBT, MAX_DOUBT_OF_REPLACEMENT = 0.8, 0.65
 MIN_WORDS_FOR_DOUBT = 4  # a shorter source has too many translations for doubt to mean much
-MAX_RETRIED_SUBWORDS = 24  # a model that is very unsure of a longer source does no better the second time
+MAX_RETRIED_SUBWORDS, FIRST_SUBWORDS, MIN_FIRST_DOUBT = 14, 2, 1.2  # see `_is_worth_retrying`
 
 
 def catch_failures(
@@ -40,12 +40,13 @@ def catch_failures(
         best = draft.candidates[0]
         if not best.is_cut and (problem := failure(draft, best, *languages)):
             draft.candidates[0] = best._replace(problems=(*best.problems, problem))
-            if may_retry and (problem != INVENTED or len(draft.source) <= MAX_RETRIED_SUBWORDS):
+            if may_retry and (problem != INVENTED or _is_worth_retrying(draft)):
                 retried.append(draft)
     if not retried:
         return
     for draft, found in zip(retried, _second_attempts(drafter, retried, options), strict=True):
-        sound = [x for x in found if not (x.is_cut or failure(draft, x, *languages))]
+        sure = [x for x in found if not x.is_cut and x.doubts.mean() <= MAX_DOUBT_OF_REPLACEMENT]
+        sound = [x for x in sure if not failure(draft, x, *languages)]
         draft.candidates = sound[: options.nbest] or draft.candidates
 
 
@@ -67,27 +68,34 @@ def failure(draft: Draft, candidate: Candidate, source: Language, target: Langua
 
 
 def _is_copy(draft: Draft, text: str) -> bool:
-    words, written = draft.masked.text.split(), set(text.lower().split())
-    if len(written.intersection(words)) < MIN_COPIED_WORDS:  # quick, and true of nearly every translation
+    source, text = (x[:1].lower() + x[1:] for x in (draft.masked.text, text))
+    written = set(text.split())
+    if len(written.intersection(source.split())) <= len(written) / 2:  # quick, and nearly always true
         return False
-    kept = {word for substitute, _ in draft.masked.substitutes for word in substitute.split()}
-    ordinary = {x for x in LOWER_CASE_WORD.findall(draft.masked.text) if x.islower()} - kept
-    copied = ordinary.intersection(LOWER_CASE_WORD.findall(text[:1].lower() + text[1:]))
-    is_mostly_source = len(written.intersection(map(str.lower, words))) > len(written) / 2
-    return is_mostly_source and len(copied) >= max(MIN_COPIED_WORDS, MIN_COPIED_SHARE * len(ordinary))
+    kept = {word.lower() for substitute, _ in draft.masked.substitutes for word in substitute.split()}
+    ordinary = set(filter(str.islower, PLAIN_WORD.findall(source))) - kept
+    copied = ordinary.intersection(PLAIN_WORD.findall(text))
+    return len(copied) >= max(MIN_COPIED_WORDS, MIN_COPIED_SHARE * len(ordinary))
+
+
+def _is_worth_retrying(draft: Draft) -> bool:
+    """An invention goes astray at once. Later doubt is about words that the model does not know."""
+    first = draft.candidates[0].doubts[:FIRST_SUBWORDS]
+    return len(draft.source) <= MAX_RETRIED_SUBWORDS and bool(first.mean() > MIN_FIRST_DOUBT)
 
 
 def _second_attempts(
     drafter: Drafter, drafts: Sequence[Draft], options: SearchOptions
 ) -> list[list[Candidate]]:
-    """The n-best lists for slightly changed sources. Those of a failed source tend to share its failure."""
+    """Translations of slightly changed sources. A failed source's n-best list tends to share its failure."""
     texts = [_nudged(draft.masked.text) for draft in drafts]
     limit = drafter.searcher.backend.max_source
     changed = [
         replace(draft, source=source if len(source) <= limit else draft.source)
         for draft, source in zip(drafts, drafter.vocabulary.source.encode(texts), strict=True)
     ]
-    found = drafter.redraft(changed, [draft.request for draft in drafts], replace(options, nbest=MAX_BEAM))
+    options = replace(options, nbest=options.beam)
+    found = drafter.redraft(changed, [draft.request for draft in drafts], options)
     return [[_with_ending_of(x.masked.text, y) for y in own] for x, own in zip(drafts, found, strict=True)]
 
 

@@ -29,6 +29,7 @@ def problem(source, text, log_probs=(-0.1, -0.3), lang="de", substitutes=()):
         (LONG, "Wir mieteten am Montag ein Boot.", TOO_SHORT),
         ("Thank you.", "Vielen Dank, liebe Kolleginnen und Kollegen, für diesen Bericht!", TOO_LONG),
         ("331 West Superior Street.", "331 West Superior Street.", None),
+        ("caramel macchiato.", "caramel macchiato.", None),
         ("Okay, cool.", "Okay, cool.", None),
         ("The hotel is modern and elegant.", "Das Hotel ist modern und elegant.", None),
     ],
