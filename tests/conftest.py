@@ -8,6 +8,7 @@ from helpers import STYLE_TAGS, TINY, control, fairseq, prepare_styles, train
 from hypothesis import HealthCheck, settings
 
 from data_prep.toy import write_toy_corpus
+from fairseq_control.engines.cpu.kernels.calling import load_kernels
 
 # Property tests draw the same examples each time, and never fail for being slow.
 settings.register_profile(
@@ -49,6 +50,7 @@ def toy_checkpoint(toy_data):
 def toy_model(toy_checkpoint):
     folder = toy_checkpoint.parents[1] / "model"
     control("export", toy_checkpoint, "--out", folder)
+    load_kernels()  # the first start says that it compiles them, which no test should have to expect
     return folder
 
 

@@ -48,7 +48,10 @@ def test_the_files_of_translate_in_any_form(toy_model, tmp_path, form):
             *("--keep-file", saved(folder / "terms", ["Zoë's bike", "boat"], form)),
         )
 
-    assert translated("Entwürfe 船 (copy 2)", FORMS[form]) == translated("clean", str)
+    kept = " \t" if form == "trailing spaces" else ""  # a text's own white space comes through
+    assert translated("Entwürfe 船 (copy 2)", FORMS[form]) == [
+        line + kept for line in translated("clean", str)
+    ]
 
 
 @pytest.mark.parametrize("form", FORMS)
