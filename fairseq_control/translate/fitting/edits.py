@@ -13,7 +13,7 @@ WORDING, FILLER, DETAIL = 0.2, 1.0, 3.0
 MAX_EDITS = 8  # that are considered for one sentence, which bounds the number of their combinations
 MAX_COST = 2 * DETAIL + 2 * FILLER  # of one combination
 MIN_WORDS_AROUND_DETAIL = 5  # in a shorter clause, the detail is likely to be the point
-QUOTATION = re.compile(r'["“„«][^"“”«»]*["”“»]')
+QUOTATION = r'["“„«][^"“”«»]*["”“»]'
 CLAUSE_END = re.compile(r"[,;:]")
 
 

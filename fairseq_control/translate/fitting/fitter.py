@@ -78,7 +78,7 @@ class Fitter:
 
     def _try_shortened_sources(self, items: Sequence[OverBudget], options: SearchOptions) -> None:
         """Leave words out of the sources of the passages that this may bring within their budgets."""
-        jobs: list[tuple[Sentence, Sequence[Edit]]] = []
+        jobs: list[tuple[Sentence, tuple[Edit, ...]]] = []
         for item in items:
             sentences, excess = _rephrasable(item), item.excess()
             if 0 < excess <= sum(x.possible_saving for x in sentences):
