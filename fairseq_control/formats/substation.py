@@ -20,6 +20,7 @@ USUAL_FORMAT = re.compile(
     r"(?:layer|marked),start,end,style,(?:name|actor),marginl,marginr,marginv,effect,text"
 )
 LINE_BREAK = re.compile(r"\\[Nn](?![^{}]{0,300}\})")  # but not in a comment
+KARAOKE_CODE = re.compile(r"(?:[^,]*,){8}\s*(?:template|code)\b")  # the effect of an event that holds no text
 
 
 class SubStation(Document):
@@ -45,7 +46,7 @@ def read(text: str, name: str) -> SubStation:
             has_events |= is_in_events
         elif is_in_events and kind == "format" and not USUAL_FORMAT.fullmatch("".join(fields.split())):
             raise error_at(name, line, "the events' fields are not the usual ten of ASS or SSA")
-        elif kind.rstrip() == "dialogue":
+        elif kind.rstrip() == "dialogue" and not KARAOKE_CODE.match(fields):
             cues.append(_cue(len(cues) + 1, line, name))
     if not (has_events or cues):
         raise error_at(name, lines[0], "this is not ASS or SSA, which has a section [Events]")

@@ -14,14 +14,16 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from data_prep.common.files import checksum
 
 ALIGNMENT = 64  # bytes, a cache line
-CHECKED_BYTES = 1 << 20  # a checksum of all of an entry would take longer than the rest of a start
+# A checksum of all of an entry would take longer than the rest of a start. It covers the beginning, which
+# is all of the kernels, and then a sample at each stride.
+CHECKED_BYTES, SAMPLE_STRIDE, SAMPLE_BYTES = 1 << 20, 1 << 18, 256
 ABANDONED_SECONDS = 3600
 UNREADABLE = (OSError, ValueError, KeyError, TypeError)
 
@@ -83,13 +85,24 @@ def _open(path: Path) -> tuple[mmap.mmap, dict[str, Any]]:
 
 def _read(path: Path, stamps: dict[str, list[int]]) -> Arrays:
     content, index = _open(path)
-    found = stamps, path.stat().st_mtime, zlib.crc32(content[: min(index["size"], CHECKED_BYTES)])
+    with path.open("rb", buffering=0) as file:
+        found = stamps, path.stat().st_mtime, _sampled_crc32(file, index["size"])
     if found != (index["sources"], index["written"], index["crc32"]):
         raise _Outdated(f"{path} is out of date or damaged")
     return {
         name: np.ndarray(shape, dtype, content, offset)
         for name, (shape, dtype, offset) in index["arrays"].items()
     }
+
+
+def _sampled_crc32(file: IO[bytes], size: int) -> int:
+    """Reads from the file, because reading from the mapping would bring far more of it into memory."""
+    file.seek(0)
+    crc32 = zlib.crc32(file.read(min(size, CHECKED_BYTES)))
+    for start in range(CHECKED_BYTES, size - SAMPLE_BYTES, SAMPLE_STRIDE):
+        file.seek(start)
+        crc32 = zlib.crc32(file.read(SAMPLE_BYTES), crc32)
+    return crc32
 
 
 def _write(path: Path, stamps: dict[str, list[int]], build: Build) -> None:
@@ -106,8 +119,7 @@ def _write(path: Path, stamps: dict[str, list[int]], build: Build) -> None:
                 layout[name] = array.shape, array.dtype.str, file.tell()
                 file.write(array.tobytes())
             size = file.tell()
-            file.seek(0)
-            checks = {"written": written, "size": size, "crc32": zlib.crc32(file.read(CHECKED_BYTES))}
+            checks = {"written": written, "size": size, "crc32": _sampled_crc32(file, size)}
             index = json.dumps({"sources": stamps, "arrays": layout, **checks}).encode()
             file.seek(size)
             file.write(index + len(index).to_bytes(8, "little"))

@@ -21,6 +21,7 @@ SECOND_VOICE = re.compile(r"(?<=[^\s>])\s*(?=<v[ .])|(?<=</v>)\s*(?=<v[ .])")
 COLOUR = re.compile(r"<font[^>]*>|<c\.[^>]*>")
 RUBY = re.compile(r"<rt>.*?(?:</rt>|(?=</ruby>))|</?ruby>")  # ruby readings are not translated
 ASIDE = re.compile(r"[(\[][^()\[\]]*[)\]]")
+PINNED = re.compile(r"\\(?:pos|move)\(")
 STYLE_ACROSS_LINES = re.compile(r"</([ibu])>\n<\1>|\{\\([ibu])0\}\n\{\\\2[1]\}")
 
 
@@ -66,8 +67,11 @@ class TurnReader:
 
     def turns(self, index: int, line_by_line: bool) -> Iterator[Turn]:
         """The turns of the cue at this index. With `line_by_line`, no turn has more than one line."""
+        cue = self.document.cues[index]
+        if PINNED.search(cue.place):  # a sign whose lines all begin with a capital is a list
+            line_by_line |= not any(self.shown(line).lstrip()[:1].islower() for line in cue.lines)
         groups: list[list[str]] = []
-        for line in self._lines(self.document.cues[index].lines):
+        for line in self._lines(cue.lines):
             is_blank = groups and not (self.shown(line).strip() and self.shown("".join(groups[-1])).strip())
             if not groups or (not is_blank and (line_by_line or self._starts_a_turn(line, groups[-1]))):
                 groups.append([])

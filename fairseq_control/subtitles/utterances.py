@@ -114,6 +114,8 @@ class Joiner:
         if not self.crowded.isdisjoint((last.cue, turn.cue)):  # either may be a sign
             is_dialogue = not turn.text[0].isupper() and not last.text.istitle()
             is_next = is_next and is_dialogue and before.place == cue.place
+        elif before.place != cue.place and turn.text[0].isupper():  # a sign, or what follows one
+            is_next = False
         return (
             is_next
             and not (turn.is_new_speaker or turn.is_sung or last.is_sung)

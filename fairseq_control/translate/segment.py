@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fairseq_control.controls.request import Request
+from data_prep.common.errors import InputError
+from fairseq_control.controls.request import DialValue, Request
 from fairseq_control.translate.budget import Budget
 
 
@@ -27,6 +28,18 @@ class Segment:
     keep: Sequence[str] = ()
     reference: str | None = None
     id: Any = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise InputError(f"a segment's text is a string, not {self.text!r}")
+        if not (
+            isinstance(self.request, dict) and all(isinstance(x, DialValue) for x in self.request.values())
+        ):
+            raise InputError(
+                f"a segment's request comes from translator.parser.parse(…), unlike {self.request!r}"
+            )
+        if not isinstance(self.budget, Budget | None):
+            raise InputError(f"a segment's budget is a Budget, such as Budget(0, 42), not {self.budget!r}")
 
 
 class Translation(NamedTuple):

@@ -65,6 +65,15 @@ def test_a_damaged_entry_is_built_again(desk, damage):
     assert [desk.value(), desk.value(), desk.builds] == [1, 1, 2]
 
 
+def test_a_lost_stretch_of_the_disk_is_found_without_a_new_date(desk):
+    desk.value()
+    (entry,) = desk.cache.iterdir()
+    before, content = entry.stat(), entry.read_bytes()
+    entry.write_bytes(content[:1_500_000] + bytes(300_000) + content[1_800_000:])
+    os.utime(entry, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert [desk.value(), desk.builds] == [1, 2]
+
+
 def test_runs_may_race(desk):
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(lambda _: desk.value(), range(16))) == {1}

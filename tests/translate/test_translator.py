@@ -48,6 +48,14 @@ def test_python_has_the_limit_on_a_line_too(translator):
         translator.translate("a" + " " * MAX_LINE_BYTES)
 
 
+@pytest.mark.parametrize(
+    "fields", [{"text": None}, {"request": "length=1"}, {"request": {"length": 1}}, {"budget": 20}], ids=str
+)
+def test_a_segment_refuses_a_field_of_another_type(fields):
+    with pytest.raises(InputError, match=f"a segment's {next(iter(fields))}"):
+        Segment(**{"text": "Hi."} | fields)
+
+
 def test_an_error_belongs_to_its_segment(translator, sources):
     oracle = translator.parser.parse("length=oracle")
     segments = [
