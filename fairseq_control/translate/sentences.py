@@ -16,7 +16,7 @@ from fairseq_control.translate.protection.verbatim import verbatim_spans
 
 # A quick test for a line that may have several sentences.
 INNER_END = re.compile(r"[.!?…][^\s.!?…]*\s+\S|[。！？].")
-MAY_HAVE_MARKUP = re.compile(r"[<{\[`*_~%/@&\\]")
+MAY_HAVE_MARKUP = re.compile(r"[<{\[`*_~%/@&\\]|\B\.\w")
 # A remark in brackets that is not part of the sentence beside it, as in "[laughs] No!".
 ASIDE = re.compile(r"\A\s*([\[(])([^\[\]()]+)([\])])(?=\s+[^\sa-z]|\s*\Z)|(\[)([^\[\]]+)(\])\s*\Z")
 

@@ -23,6 +23,12 @@ from stand_in import StandIn, mangles, reorders
             "## GO WE\n- [x] STAY YOU\n  12. LONG SO\n> GOOD BE",
         ),
         ("Run it:\n```sh\nmake all\n```\nWe go", "IT RUN:\n```sh\nmake all\n```\nGO WE"),
+        ('We go<script>a = "b c";\nd()</script>', 'GO WE<script>a = "b c";\nd()</script>'),
+        (
+            "<STYLE>p { top: 0 }</STYLE><pre>a\nb c</pre>We go",
+            "<STYLE>p { top: 0 }</STYLE><pre>a\nb c</pre>GO WE",
+        ),
+        ("[list][*]We go[*]You stay[/list]", "[list][*]GO WE[*]STAY YOU[/list]"),
         ("Run `a | b. C` now", "NOW `a | b. C` RUN"),
     ],
 )

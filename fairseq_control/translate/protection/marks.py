@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from fairseq_control.translate.protection.numbers import NUMBER
-from fairseq_control.translate.protection.spans import Span, between, merged, visible_size
+from fairseq_control.translate.protection.spans import Span, between, blanked, merged, visible_size
 
 TAG = (  # of HTML, WebVTT or SubStation; the first form allows angle brackets in an attribute
     r"""<\w+(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*')){1,30}\s*/?>"""
@@ -19,6 +19,7 @@ BEFORE_WORD = r"(?<![^\s、。，])(?=\S)"
 AFTER_OPENING = r"(?<![\w'’-])(?=\w)"  # as a quotation mark after a bracket
 AFTER_WORD = r"(?<=\w)(?![\w'’-])"
 AFTER_PUNCTUATION = r"(?<=\S)(?!\S)|(?<=[、。，])"
+BEFORE_LETTER = r"[^\W\d_]"
 # A line break or a no-break space takes the place of a space.
 FOR_SPACE = " "
 FOR_SPACE_AFTER_NUMBER = r"(?<=\d) "
@@ -30,6 +31,7 @@ class Mark(NamedTuple):
     text: str  # with the space that goes with it
     place: float  # the share of the other characters that come before it
     positions: str  # a pattern for where it may be put back
+    letter: str = ""  # the one that an access key marks
 
 
 def marks_at(text: str, spans: Sequence[Span], spellings: Sequence[str]) -> list[Mark]:
@@ -58,6 +60,10 @@ def places(text: str, marks: Iterable[Mark], whole: Iterable[Span]) -> Iterator[
     done = 0
     for mark in marks:
         start = end = ideal = ends[round(mark.place * (len(ends) - 1))]
+        if mark.letter:
+            place = _place_of_key(blanked(text, spans, "\0"), mark.letter, ideal)
+            yield (place, place), mark.text
+            continue
         if 0 < mark.place < 1:
             found = [match.span() for match in re.finditer(mark.positions, text)]
             if mark.positions in (FOR_SPACE, FOR_SPACE_AFTER_NUMBER):
@@ -74,3 +80,12 @@ def places(text: str, marks: Iterable[Mark], whole: Iterable[Span]) -> Iterator[
             start, end = min(found, key=lambda x: abs(x[0] - ideal), default=(len(text), len(text)))
         yield (max(start, done), max(end, done)), mark.text
         done = max(end, done)
+
+
+def _place_of_key(text: str, letter: str, ideal: int) -> int:
+    """Where an access key goes: before the same letter if there is one, and at a word's start if it can."""
+
+    def distance(place: int) -> tuple[bool, bool, int]:
+        return text[place].lower() != letter.lower(), text[place - 1 : place].isalpha(), abs(place - ideal)
+
+    return min((match.start() for match in re.finditer(BEFORE_LETTER, text)), key=distance, default=0)

@@ -1,16 +1,25 @@
-"""Finding the tags of HTML, subtitles and Markdown, and which of them belong together."""
+"""Finding the tags of HTML, subtitles, BBCode and Markdown, and which of them belong together."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fairseq_control.translate.protection.marks import TAG
-from fairseq_control.translate.protection.spans import Span, blanked
+from fairseq_control.translate.protection.spans import Span, blanked, covered
 
 LINK_END = r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[\w -]*\])"
 LINK = rf"(!?\[)[^\[\]]+({LINK_END})"
 EMPHASIS = r"\*+|(?<!\w)_+|(?<!_)_+(?!\w)|~~"
+# Signs that are no emphasis: one that stands as a word, and asterisks that hide letters, as in f*** and sh*t.
+LITERAL_SIGNS = (
+    r"""(?<=[\s(\["'“])(?:\*+|_+)(?=[\s)\]"'”.,;:!?])"""
+    r"|(?<![\w*'’])(?:[^\W\d_]+(?:\*+[^\W\d_]+)+|[^\W\d_]\*+|[^\W\d_]{2,3}\*{3,})"
+)
+FOOTNOTE = r"(?<=\S)<sup>[^<>\s]{1,12}</sup>"
+BBCODE = r"\[(/?)([A-Za-z]+)(=[^\[\]]*)?\]"
+BBCODE_STYLES = ("b", "i", "u", "s", "url", "color", "size", "font", "quote", "spoiler", "center")
 ACCESS_KEY = r"(?<!\S)&(?=[^\W\d_])"  # of a menu item, as in "&Open"
+INNER_ACCESS_KEY = r"(?<![\w=?/])([^\W\d_]+)&([^\W\d_]+)(?![\w=])"  # as in "E&xit"
 VOID = ("br", "hr", "wbr", "img", "input")  # HTML's elements without content
 OPENING, NEITHER, CLOSING = 1, 0, -1
 
@@ -31,14 +40,18 @@ class Enclosure(NamedTuple):
 def tags_of(text: str, hidden: Iterable[Span]) -> list[Tag]:
     """A text's tags in order. What is `hidden`, such as code, may be part of a tag but cannot be one."""
     text = blanked(text, hidden, "\0")
-    tags = [_tag(match) for match in re.finditer(TAG, text)] if "<" in text or "{" in text else []
+    tags = [_tag(x) for x in re.finditer(f"{FOOTNOTE}|{TAG}", text)] if "<" in text or "{" in text else []
+    if "]" in text:
+        tags += _bbcode(blanked(text, (tag.span for tag in tags), "\0"))
     text = blanked(text, (tag.span for tag in tags), "\0")
     links = re.finditer(LINK, text) if "]" in text else ()
     tags += [Tag(x.span(group), "[", side) for x in links for group, side in ((1, OPENING), (2, CLOSING))]
     if "&" in text:
-        tags += (Tag(match.span(), "&", NEITHER) for match in re.finditer(ACCESS_KEY, text))
+        tags += (Tag((place, place + 1), "&", NEITHER) for place in _access_keys(text))
     if any(x in text for x in "*_~"):
-        tags += _emphasis(blanked(text, (tag.span for tag in tags), "\0"))
+        text = blanked(text, (tag.span for tag in tags), "\0")
+        literal = covered(match.span() for match in re.finditer(LITERAL_SIGNS, text))
+        tags += (tag for tag in _emphasis(text) if tag.side != NEITHER or tag.span[0] not in literal)
     return sorted(tags)
 
 
@@ -61,9 +74,31 @@ def _tag(match: re.Match[str]) -> Tag:
         return Tag(match.span(), switch[1], OPENING if switch[2] == "1" else CLOSING)
     named = re.match(r"<(/?)([A-Za-z][\w:-]*|\d+(?=>))", match[0])
     name = named[2].lower() if named else ""
-    if not named or name in VOID or match[0].endswith("/>"):
+    if not named or name in VOID or match[0].endswith("/>") or re.fullmatch("<sup>.+", match[0]):
         return Tag(match.span(), name, NEITHER)
     return Tag(match.span(), name, CLOSING if named[1] else OPENING)
+
+
+def _bbcode(text: str) -> Iterator[Tag]:
+    """BBCode's tags. A word in brackets is one if it is closed, or is a style that touches what it opens."""
+    matches = list(re.finditer(BBCODE, text))
+    closed = {match[2].lower() for match in matches if match[1]}
+    for match in matches:
+        name, after = match[2].lower(), text[match.end() : match.end() + 1]
+        opens = after.isalnum() or (after == "[" and bool(re.compile(BBCODE).match(text, match.end())))
+        if name in closed or (name in BBCODE_STYLES and (match[3] or opens)):
+            yield Tag(match.span(), f"[{name}]", CLOSING if match[1] else OPENING)
+
+
+def _access_keys(text: str) -> Iterator[int]:
+    """Where an & marks an access key, and does not join two words as in AT&T, b&w and drag&drop."""
+    yield from (match.start() for match in re.finditer(ACCESS_KEY, text))
+    if text.count("&") == 1 and (match := re.search(INNER_ACCESS_KEY, text)):
+        before, after = match.groups()
+        is_prose = before.islower() and re.search(r"(?<!\.)[.!?]\s*\Z", text)
+        joins_letters = len(before + after) == 2 and not re.search("[aeiou]", (before + after).lower())
+        if after.islower() and min(len(before), len(after)) < 4 and not (is_prose or joins_letters):
+            yield match.end(1)
 
 
 def _emphasis(text: str) -> Iterator[Tag]:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from data_prep.common.subwords import Subwords
-from fairseq_control.translate.protection.numbers import COMPOUND_NUMBER, long_numbers
+from fairseq_control.translate.protection.numbers import COMPOUND_NUMBER, checked_numbers
 from fairseq_control.translate.protection.reading import read
 from fairseq_control.translate.protection.removal import masked
 from fairseq_control.translate.protection.restoring import MaskedSource
@@ -22,7 +22,7 @@ from fairseq_control.translate.protection.terms import as_read, whole_words
 
 OTHER_NUMBER = "the model saw another number for a #, so the words around it may have the wrong form"
 # A quick test for anything but words, short numbers and the punctuation of prose.
-MAY_NEED_MASKING = re.compile(r"""[^\w .,!?'"():;’-]|_|\d[.,]?\d[.,]?\d|www\.|:\w|\(\)|(?<!\w)-\S""")
+MAY_NEED_MASKING = re.compile(r"""[^\w .,!?'"():;’-]|_|\d[.,\d]\d|www\.|:\w|\(\)|(?<!\w)(?:-\S|\.\w)""")
 
 
 class Protection:
@@ -46,9 +46,9 @@ class Protection:
             yield MaskedSource(sentence.strip(), is_copied=True)
             return
         first = self._mask(found, substitutes(found, self.known, 0), escapes)
-        yield replace(first, numbers=long_numbers(found.rest))
+        yield replace(first, numbers=checked_numbers(found.rest))
 
-        numbers = [x.span() for x in re.finditer(COMPOUND_NUMBER, found.rest) if long_numbers(x[0])]
+        numbers = [x.span() for x in re.finditer(COMPOUND_NUMBER, found.rest) if checked_numbers(x[0])]
         found = found._replace(terms=merged([*found.terms, *numbers]))
         for attempt in range(1, ATTEMPTS):
             yield self._mask(found, substitutes(found, self.known, attempt), escapes)

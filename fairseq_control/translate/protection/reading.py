@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fairseq_control.translate.protection.spans import Span
-from fairseq_control.translate.protection.verbatim import WINDOWS_PATH
+from fairseq_control.translate.protection.verbatim import INTERPOLATION, WINDOWS_PATH
 
 ENTITY = r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});"
 ESCAPE = r"\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u[\da-fA-F]{4}|\\[nrt]|\\[^\w\s]|\\_"
 INVISIBLE = "\xad\u200b\u2060\ufeff"  # the soft hyphen and spaces without width
 # Ligatures, typographic hyphens, and the bold and italic letters of mathematics.
 PRESENTATION = "ĳĲſ\u2010\u2011\ufb00-\ufb06\U0001d400-\U0001d7ff"
-# A path is matched so that its backslashes are not read as escapes.
-SPELLED = rf"({WINDOWS_PATH})|{ENTITY}|{ESCAPE}|[{INVISIBLE}{PRESENTATION}]|\s\s+|[^\S ]"
+# Paths and placeholders are matched so that their backslashes are not read as escapes.
+SPELLED = rf"({WINDOWS_PATH}|{INTERPOLATION})|{ENTITY}|{ESCAPE}|[{INVISIBLE}{PRESENTATION}]|\s\s+|[^\S ]"
 
 
 class Reading(NamedTuple):
@@ -54,7 +54,7 @@ def escapes_of(written: str) -> dict[int, str]:
     """A table for `str.translate` that escapes a translation in the way that this text is escaped."""
     if "&" not in written and "\\" not in written:
         return {}
-    pattern = rf"{WINDOWS_PATH}|`[^`]*`|<[^<>]*>|({ENTITY}|{ESCAPE})"
+    pattern = rf"{WINDOWS_PATH}|{INTERPOLATION}|`[^`]*`|<[^<>]*>|({ENTITY}|{ESCAPE})"
     found = {_meaning(x): x for x in re.findall(pattern, written) if x and _meaning(x) != x}
     implied: dict[str, str] = {}
     if any(spelling[0] == "&" for spelling in found.values()):

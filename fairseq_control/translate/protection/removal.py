@@ -7,6 +7,7 @@ from itertools import accumulate
 from fairseq_control.translate.protection.marks import (
     AFTER_PUNCTUATION,
     AFTER_WORD,
+    BEFORE_LETTER,
     FOR_SPACE,
     FOR_SPACE_AFTER_NUMBER,
     Mark,
@@ -49,7 +50,10 @@ def masked(found: Survey, words: Mapping[Span, str]) -> MaskedSource:
         taken[span] = Mark(spelling(*span), taken[span].place, positions)
     for span in taken.keys() & set(found.terms):
         taken[span] = _spaced(taken[span], text, *span)
-    bare = _without(marked, cuts, {starts[span] for span in tags})
+    keys = taken.keys() & set(found.access_keys)
+    for span in keys:
+        taken[span] = Mark(spelling(*span), taken[span].place, BEFORE_LETTER, text[span[1]])
+    bare = _without(marked, cuts, {starts[span] for span in tags | keys})
 
     return MaskedSource(
         bare,

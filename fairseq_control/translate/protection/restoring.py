@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fairseq_control.translate.protection.marks import Mark, places
-from fairseq_control.translate.protection.numbers import has_numbers, misspelled_numbers
+from fairseq_control.translate.protection.numbers import has_numbers, has_separator, misspelled_numbers
 from fairseq_control.translate.protection.pairs import Evidence, Pair, evidence_of_position, place_pairs
 from fairseq_control.translate.protection.spans import Span, between, blanked, interleaved
 from fairseq_control.translate.protection.terms import whole_words
-from fairseq_control.translate.protection.verbatim import is_positional
+from fairseq_control.translate.protection.verbatim import is_positional, verbatim_spans
 
 
 class Restored(NamedTuple):
@@ -35,7 +35,7 @@ class MaskedSource:
     substitutes: Sequence[tuple[str, str]] = ()  # pairs of a word in `text` and the term that it replaces
     loose_marks: Sequence[Mark] = ()  # what was taken out, and goes back to its relative place
     pairs: Sequence[Pair] = ()  # the tags that were taken out, and go back around their words
-    numbers: Sequence[str] = ()  # the long ones, whose separators the model may change
+    numbers: Sequence[str] = ()  # those left to the model, which may change their separators
     escapes: Mapping[int, str] | None = None  # how the source spells certain characters
     problems: tuple[str, ...] = ()  # of every translation that is restored in this way
     was_upper_case: bool = False
@@ -66,10 +66,13 @@ class MaskedSource:
             rest = blanked(translation, (x.span for x in edits), "\0")
             if not has_numbers(rest, self.numbers):
                 return None
-            edits += [Edit(span, (), number) for span, number in misspelled_numbers(rest, self.numbers)]
+            is_fixed = any(has_separator(x) and not verbatim_spans(x) for _, x in self.substitutes)
+            edits += [Edit(span, (), x) for span, x in misspelled_numbers(rest, self.numbers, is_fixed)]
         whole = [edit.span for edit in edits]
+        keys = {mark.text for mark in self.loose_marks if mark.letter}  # they go inside an opening tag
         marks = places(translation, self.loose_marks, whole) if self.loose_marks else ()
-        edits += [Edit(span, (1, index), text) for index, (span, text) in enumerate(marks)]
+        for index, (span, text) in enumerate(marks):
+            edits.append(Edit(span, (3 if text in keys else 1, index), text))
         tags, problems = self._tags(translation, evidence, whole) if self.pairs else ([], [])
         edits = sorted(edits + tags)
         pieces = map(self._spelled, between(translation, (edit.span for edit in edits)))

@@ -14,7 +14,7 @@ YEARS = ("2013", "2000", "1990", "2010")
 ATTEMPTS = 3
 # Placeholders that stand for a number, going by their format or by the names that programmers give them.
 NUMERIC = (
-    r"%[^A-Za-z(%]*(?:\(\w+\)[\d.]*)?[hlzq]*[diufg]|:[\d.,]*[dfn]\}|, *number|\{n\}"
+    r"%[^A-Za-z(%]*(?:\(\w+\)[\d.]*)?[hlzq]*[diufg]|:[\d.,]*[dfn]\}|, *number|\{n\}|\A[\d.,]+<sup>"
     r"|(?i:(?<![a-z])(?:count|num|number|total|amount|percent|(?:second|minute|hour|day|week|month|year)s)"
     r"(?![a-z]))"
 )

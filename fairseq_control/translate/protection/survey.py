@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from fairseq_control.translate.protection.markup import NEITHER, Enclosure, Tag, enclosures, tags_of
+from fairseq_control.translate.protection.markup import (
+    CLOSING,
+    LITERAL_SIGNS,
+    NEITHER,
+    OPENING,
+    Enclosure,
+    Tag,
+    enclosures,
+    tags_of,
+)
 from fairseq_control.translate.protection.numbers import COMPOUND_NUMBER, signed_quantities
 from fairseq_control.translate.protection.reading import Reading
 from fairseq_control.translate.protection.spans import Span, blanked, covered, merged
@@ -12,6 +21,8 @@ from fairseq_control.translate.protection.terms import unreadable_terms
 from fairseq_control.translate.protection.verbatim import verbatim_spans
 
 SAMPLE = r"\{#(\d+)_*\}"  # a placeholder that names the number which the model should see for it
+# The tags that style words, or name a voice. The partner of a single one is likely in another sentence.
+STYLE_TAG = r"<(?:/|(?:[abiuscv]|em|strong|span|font|mark|small|\d+)\b|[^=]*=)"
 HIDDEN = "\1"  # hides a character from the patterns, being neither a letter, a sign nor a space
 
 
@@ -22,6 +33,7 @@ class Survey(NamedTuple):
     terms: Sequence[Span]  # they are words of the sentence
     untagged: Mapping[Span, Span]  # for each term that includes its tags, the part between them
     marks: Sequence[Span]  # tags and unknown symbols, which are not words
+    access_keys: Sequence[Span]  # the marks that go before a letter
     gaps: Sequence[Span]  # line breaks and no-break spaces
     enclosures: Sequence[Enclosure]  # the marks that belong together
     rest: str  # the text with all of these hidden
@@ -42,7 +54,11 @@ def survey(reading: Reading, listed: re.Pattern[str], known: Set[str]) -> Survey
     words = blanked(visible, terms)
     is_upper_case = words.isupper() and bool(re.search(r"[^\W\d]{2}", words))
     unknown = {x for x in set(text) - known if not (is_upper_case and x.lower() in known)}
-    terms += (tag.span for tag in tags if _is_word(tag, text))
+    word_tags = set(_word_tags(tags, reading))
+    terms += (tag.span for tag in word_tags)
+    tags = [tag for tag in tags if tag not in word_tags]
+    if "*" in text or "_" in text:
+        terms += (match.span() for match in re.finditer(LITERAL_SIGNS, visible))
     terms += (affix for span in verbatim for affix in _affixes(visible, *span))
     terms += signed_quantities(visible, verbatim, unknown)
     terms += unreadable_terms(visible.replace(HIDDEN, " "), unknown)
@@ -57,18 +73,32 @@ def survey(reading: Reading, listed: re.Pattern[str], known: Set[str]) -> Survey
     marks = [*_symbols(blanked(text, [*terms, *(x.span for x in tags)]), unknown)]
     marks += (tag.span for tag in tags if tag.name != "br")
     rest = blanked(rest, [*marks, *gaps], HIDDEN)
+    keys = [tag.span for tag in tags if tag.name == "&"]
     return Survey(
-        reading, terms, untagged, sorted(marks), merged(gaps), enclosures(tags), rest, is_upper_case
+        reading, terms, untagged, sorted(marks), keys, merged(gaps), enclosures(tags), rest, is_upper_case
     )
 
 
-def _is_word(tag: Tag, text: str) -> bool:
-    """Whether a tag stands for something in the sentence, as XLIFF's <x/> or an image between words does."""
-    start, end = tag.span
-    is_element = tag.side == NEITHER and text[start] == "<" and tag.name not in ("", "br", "hr")
-    return is_element and (
-        tag.name == "x" or (text[start - 1 : start] == " " and not text[end : end + 1].isalnum())
-    )
+def _word_tags(tags: Sequence[Tag], reading: Reading) -> Iterator[Tag]:
+    """The single tags that stand for a word: XLIFF's <x/>, an image between words, <Enter> or &lt;div&gt;."""
+    text, sides = reading.text, {(tag.name, tag.side) for tag in tags}
+    for tag in tags:
+        start, end = tag.span
+        if text[start] != "<" or not tag.name or {(tag.name, OPENING), (tag.name, CLOSING)} <= sides:
+            continue
+        before, after = text[start - 1 : start], text[end : end + 2]
+        if before:
+            is_apart = before in " (\"'“+" and not after[:1].isalnum()
+        else:
+            is_apart = tag.side != NEITHER and (after[:1] == "+" or (after[:1] == " " and after.islower()))
+        if reading.spelling(start, start + 1) != "<":
+            may_be_word = True
+        elif tag.side == NEITHER:
+            may_be_word = tag.name not in ("br", "hr")
+        else:
+            may_be_word = not re.match(STYLE_TAG, text[start:end])
+        if (is_apart and may_be_word) or (tag.name, tag.side) == ("x", NEITHER):
+            yield tag
 
 
 def _affixes(text: str, start: int, end: int) -> Iterator[Span]:

@@ -10,28 +10,41 @@ from fairseq_control.translate.protection.spans import Span, blanked, merged
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"  # the ranges of `is_unspaced`
 WINDOWS_PATH = r"(?<![\w\\])(?:[A-Z]:|%\w+%|\.\.?|\\(?=\\\w))\\[\w\\.$~-]*[\w\\]"
+INTERPOLATION = r"\\\((?:[^()\\]|\((?:[^()]|\([^()]*\))*\))+\)"  # Swift's \(name)
+# A word with a subscript, or a number, variable or unit with a power. Other superscripts mark footnotes.
+FORMULA = (
+    r"(?<![\w.])(?:[\w.]{1,20}(?=<sub>)|\d[\d.,]{0,20}|\d{0,9}(?:[^\W\d]|[kcdm]m|mc|ft))"
+    r"(?:<(su[bp])>[^<>\s]{1,12}</\1>\w{0,20})+"
+)
+INDEX = r"(?!\[[bius]\]\w)\[[\w\"':-]*\]"  # but not BBCode's un[b]sure[/b]
+IN_LINK = r"""(?:\(\w*\)|\[[\w:]*\]|[^\s<>"()\[\]])*(?:[\w/=]|\(\w*\))"""
 PRINTF = r"%(?:\d+\$|\([\w.-]+\)|<\w+>)?[-+#0']{0,3}(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh?|ll?|[Lzjtq])?[A-Za-z@]"
 # Each pattern follows a character that every match holds. An earlier one hides its matches from the rest.
 PATTERNS = [
     ("`", r"(?<![`\\])(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)"),  # Markdown's code
-    ("<", r"<(code|kbd|samp|tt|var|pre|xliff:g|ph)\b[^<>]*>(?:(?!<\1).){0,500}?</\1>"),
+    ("<", r"<(code|kbd|samp|tt|var|pre|script|style|xliff:g|ph)\b[^<>]*>(?:(?!<\1).){0,500}?</\1>"),
     ("<", r"""<(\w+)\s[^<>]{0,200}?translate=["']no["'][^<>]*>[^<>]*</\1>"""),
     ("<", r"<%[^<>]*%>|<\?[^<>]*\?>|<!--[^<>]*-->"),
+    ("<", FORMULA),
+    ("[", r"(?i)\[(code|img)(?:=[^\[\]]*)?\](?:(?!\[\1).){0,500}?\[/\1\]"),  # BBCode
+    ("\\", INTERPOLATION),
     (
         "{",
         r"[$#%]?\{(?!\\|\w+ \w+ \w)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}",
     ),  # {0:d}, {{ name }}, {% if x %}
-    ("/", r"""\b[a-z]{2,10}://(?:\(\w*\)|[^\s<>"()])*(?:[\w/=]|\(\w*\))"""),  # a link
-    ("w", r"""\bwww\.[^\s<>"()]*[\w/=]"""),
+    ("/", rf"\b[a-z]{{2,10}}://{IN_LINK}"),  # a link
+    ("w", rf"\bwww\.{IN_LINK}"),
     ("@", r"(?<![\w.+-])\w[\w.+'-]{0,63}@[\w-]+(?:\.[\w-]+)+"),  # an address
     ("\\", WINDOWS_PATH),
     ("/", r"(?<![^\s(\"'])(?:~|\.\.?)?/[\w.-]+/[\w./-]*[\w/]"),  # a Unix path
     ("%", rf"%#@\w+@|%[^\W\d][\w.-]+%(?![\w(.%@])|(?<!\d){PRINTF}|%%|(?<!\d)%L?\d\d?(?!\d)"),
     ("$", r"\$t\([^()]*\)|(?<!\w)\$[^\W\d]\w*\$?"),  # $t(key), $name, $NAME$
+    ("$", r"(?<![^\W\d])\$\d(?!\w|[.,]\d| \d{3}\b)"),  # $1, which is rightly copied if it is money too
+    (".", r"""(?:(?<!\S)\*(?=\.\w+(?![\w*]))|(?<![^\s(\[\]"'“„«>*/]))\.\w+(?:[.-]\w+)*"""),  # .NET, *.csv
     (":", r"(?<![^\s(\[\"'“„«>*]):[^\W\d]\w+:?"),  # :seconds, :smile:
     ("@", r"(?<!\w)@[^\W\d]\w*(?:[.-]\w+)*"),  # a handle
     ("#", r"(?<![\w&])#[^\W\d]\w*"),  # a hashtag
-    ("[", r"\[\[[^\[\]]*\]\]|(?<![\w.])[^\W\d][\w.]*(?:\[[\w\"':-]*\])+(?!\()|\[\^\w+\]"),  # array[0]
+    ("[", rf"\[\[[^\[\]]*\]\]|(?<![\w.])[^\W\d][\w.]*(?:{INDEX})+(?!\()|\[\^\w+\]"),  # array[0]
     ("(", r"(?<![\w.])[^\W\d][\w.]*\(\)"),  # a function
     ("_", r"(?<!\w)(?:__[^\W_]\w*(?<=__)|[^\W_]+_+[^\W_]\w*)(?!\w)"),  # __count__, snake_case
     ("-", r"(?<![^\s(\"'])--[a-z][\w-]*"),  # a command's option

@@ -45,3 +45,44 @@ def test_separators_are_the_targets_or_the_sources(source, written, expected):
 def test_separators_are_never_mixed(whole, cents):
     number = f"{whole:,}.{cents:02}"
     assert StandIn(mangles).translate(f"Pay {number} now.") == f"PAY {number} NOW."
+
+
+@pytest.mark.parametrize(
+    ("source", "written", "expected"),
+    [
+        ("1,500 or 2.125", "1.500 or 2.125", "1,500 or 2.125"),
+        ("1,500 or 2.125", "1.500 or 2,125", "1.500 or 2,125"),
+        ("1.5 or 2.5", "1,5 or 2.5", "1.5 or 2.5"),
+        ("1.5 or −2.5", "1,5 or 25", "1.5 or −2.5"),
+        ("1.5 or 1.2.3", "1,5 or 1.2.3", "1,5 or 1.2.3"),
+        ("1.5 or 3 pm", "1,5 or 15", "1,5 or 15"),
+    ],
+)
+def test_the_numbers_of_a_sentence_have_one_convention(source, written, expected):
+    assert StandIn(lambda _: f"Take {written}.").translate(f"Take {source}.") == f"Take {expected}."
+
+
+@pytest.mark.parametrize(
+    ("source", "written", "expected"),
+    [
+        ("10:30", "10 h 10", "10:30"),
+        ("10:00", "10 h 10", "10:00"),
+        ("10:30", "11:30", "10:30"),
+        ("10:30", "10 h 30", "10 h 30"),
+        ("7:45", "19.45", "19.45"),
+        ("10:00", "10 Uhr", "10 Uhr"),
+    ],
+)
+def test_a_time_keeps_its_value(source, written, expected):
+    model = StandIn(lambda text: text.replace(source, written))
+    assert model.translate(f"Come at {source} today.") == f"COME AT {expected} TODAY."
+
+
+@given(
+    st.lists(st.tuples(st.integers(1, 999), st.booleans()), min_size=1, max_size=4, unique_by=lambda x: x[0])
+)
+def test_separators_change_in_all_numbers_or_in_none(numbers):
+    source = " or ".join(f"{whole}.5" for whole, _ in numbers)
+    written = " or ".join(f"{whole}{',' if is_changed else '.'}5" for whole, is_changed in numbers)
+    expected = source if "." in written else written
+    assert StandIn(lambda _: f"Take {written}").translate(f"Take {source}") == f"Take {expected}"

@@ -28,6 +28,10 @@ from fairseq_control.translate.segment import Segment
         ("**We go.** You stay.", "**GO WE.** STAY YOU."),
         ("[The manual](https://a.de/b_c) says so", "SO SAYS [MANUAL THE](https://a.de/b_c)"),
         ("Run `make *all*` now", "NOW `make *all*` RUN"),
+        ("[url=http://a.example]The rules[/url] say so", "SO SAY [url=http://a.example]RULES THE[/url]"),
+        ("[b][i]We[/i][/b] saw [color=#f00]it[/color].", "[color=#f00]IT[/color] SAW [b][i]WE[/i][/b]."),
+        ("[b]We go. You stay.[/b]", "[b]GO WE. STAY YOU.[/b]"),
+        ("See [url]http://a.example[/url] or a[i]", "a[i] OR [url]http://a.example[/url] SEE"),
         ("**{n}** files are left", "LEFT ARE FILES **{n}**"),
     ],
 )

@@ -12,6 +12,7 @@ PLACEHOLDERS = [
     *("{0:d}", "{}", "{{ name }}", "{{  a | b  }}", "{user-name}", "{% trans x %}", "${a.b}", "v{version}"),
     *("{price, number, ::currency/EUR}", ":seconds", "%minutes%", "__count__", "$user", "$t(a.b)", "%H:%M"),
     *("array[0]", "a.b[1][i]", "run()", "max_size", "--dry-run", "&brand;", '<x id="a"/>', "<%= a %>"),
+    *("$1", r"\(name)", r"\(a.b(c))", ".csv", ".NET", "*.tar.gz", "10<sup>3</sup>", "H<sub>2</sub>O"),
 ]
 CODE = ["`make  install`", "``a ` b``", "<code>ls -l</code>", r"C:\new\table", "/usr/bin/env"]
 ADDRESSES = ["müller@firma.de", "@José", "#größe", "https://straße.de/größe?a=1&b=2", "www.ärzte.de/ö"]
@@ -60,8 +61,3 @@ def test_placeholders_that_are_filled_in_by_order_are_not_swapped(first, second)
 @pytest.mark.parametrize(("first", "second"), [("%1$s", "%2$d"), ("%(a)s", "%(b)s"), ("{0}", "{1}")])
 def test_placeholders_with_names_may_be_swapped(first, second):
     assert StandIn(reorders).translate(f"Give {first} to {second} now") == f"NOW {second} TO {first} GIVE"
-
-
-def test_an_access_key_is_kept():
-    model = StandIn()
-    assert (model.translate("&Open it"), model.seen) == ("&OPEN IT", ["Open it"])
