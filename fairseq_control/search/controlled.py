@@ -13,9 +13,7 @@ from fairseq_control.controls.request import Request
 from fairseq_control.controls.values import Measure, resolve
 from fairseq_control.search.beam import Hypotheses
 from fairseq_control.search.percentages import at_percentages
-from fairseq_control.search.reader import Reader, Rows, RowSearch
-
-Search = Callable[[np.ndarray], Hypotheses]  # translates one batch under the given controls
+from fairseq_control.search.reader import Part, Reader, Rows, RowSearch, Search
 
 
 def shared_dials(members: Sequence[Dials]) -> Dials:
@@ -42,18 +40,18 @@ def generate(
     requests: Sequence[Request],
     oracle: Measure,
     reader: Reader | None = None,
-    search_for: Callable[[Rows], Search] | None = None,
+    part: Callable[[Rows], Part] | None = None,
 ) -> Hypotheses:
     """The hypotheses of each sentence under its request, which may take several searches.
 
     Without a `reader`, a percentage counts subwords, and a register is applied to every sentence.
-    `search_for` gives a search of some of the sentences. Without it, each further search takes them all.
+    Without `part`, each further search takes all sentences, and a percentage may cut a sentence short.
     """
     everything = list(range(len(sources)))
 
     def search_rows(controls: np.ndarray, rows: Rows) -> Hypotheses:
-        if search_for and len(rows) < len(sources):
-            return search_for(rows)(controls[rows])
+        if part and len(rows) < len(sources):
+            return part(rows).search(controls[rows])
         found = search(controls)
         return [found[row] for row in rows]
 
@@ -71,7 +69,7 @@ def generate(
         controls = _with_relative_length(dials, others, oracle, translated_ratios)
     else:
         controls = resolve(dials, others, oracle, translated_ratios)
-    return at_percentages(translate, controls, sources, dials, requests, reader)
+    return at_percentages(translate, controls, sources, dials, requests, reader, part)
 
 
 def _with_relative_length(

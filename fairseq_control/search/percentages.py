@@ -1,7 +1,7 @@
 """Requests such as `length=85%`: turning a dial until the translation has that share of its free length."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +12,13 @@ from data_prep.languages import language
 from fairseq_control.controls.dials import RELATIVE_RANGE, Dials
 from fairseq_control.controls.request import Request
 from fairseq_control.search.beam import Hypotheses
-from fairseq_control.search.reader import Reader, RowSearch
+from fairseq_control.search.reader import Part, Reader, Rows, RowSearch
 
 ROUNDS = 3
 TOLERANCE = 0.04  # a sentence whose share is this close to the request is not searched again
+# A dial that finds nothing to leave out breaks the sentence off. Without the request, the model gives the
+# last subword and the end of such a sentence a log-probability below this.
+LEAST_ENDING = -3.0
 
 Outputs = list[dict[str, Any]]  # the hypotheses of one sentence
 
@@ -40,11 +43,12 @@ def at_percentages(
     dials: Dials,
     requests: Sequence[Request],
     reader: Reader | None,
+    part: Callable[[Rows], Part] | None,
 ) -> Hypotheses:
     """Translate under `controls`, which lack the percentages. Then search again for those that have one.
 
-    Each round corrects the dial by the factor that the last one missed by. The nearest translation wins,
-    which may be the free one.
+    Each round corrects the dial by the factor that the last one missed by. The nearest translation that
+    passes the checks wins, which may be the free one.
     """
     found = search(controls, list(range(len(sources))))
     aims = {}
@@ -54,21 +58,33 @@ def at_percentages(
                 column, free, share = dials.names.index(name), found[row], wanted.factor
                 value, limits = _free_value(dials, dials.attributes[column], sources[row], free, reader)
                 aims[row] = _Aim(column, share, free, share * value, limits, free, abs(1 - share))
-    controls = controls.copy()
+    turned = controls.copy()
     for _ in range(ROUNDS):
         rows = []
         for row, aim in aims.items():
             value = np.clip(aim.value, *aim.limits)
-            if aim.miss > TOLERANCE and value != controls[row, aim.column, 0]:
-                controls[row, aim.column, 0] = value
+            if aim.miss > TOLERANCE and value != turned[row, aim.column, 0]:
+                turned[row, aim.column, 0] = value
                 rows.append(row)
-        for row, outputs in zip(rows, search(controls, rows) if rows else [], strict=True):
+        nearer = {}
+        for row, outputs in zip(rows, search(turned, rows) if rows else [], strict=True):
             aim = aims[row]
             share = max(1, _size(outputs, reader)) / _size(aim.free, reader)
             aim.value *= aim.share / share
             if abs(share - aim.share) < aim.miss and _keeps_facts(outputs, aim.free, reader):
-                aim.best, aim.miss = outputs, abs(share - aim.share)
+                nearer[row] = outputs, abs(share - aim.share)
+        for row in _complete({row: outputs for row, (outputs, _) in nearer.items()}, controls, part):
+            aims[row].best, aims[row].miss = nearer[row]
     return [aims[row].best if row in aims else outputs for row, outputs in enumerate(found)]
+
+
+def _complete(found: dict[int, Outputs], controls: np.ndarray, part: Callable[[Rows], Part] | None) -> Rows:
+    """The rows whose translation ends where the model, under `controls`, might end it too."""
+    rows = list(found)
+    if not (rows and part):
+        return rows
+    scores = part(rows).score(controls[rows], [[x[0]["tokens"].tolist()] for x in found.values()])
+    return [row for row, (own,) in zip(rows, scores, strict=True) if own[-2:].sum() >= LEAST_ENDING]
 
 
 def _size(outputs: Outputs, reader: Reader | None) -> int:
@@ -89,10 +105,16 @@ def _free_value(
 
 
 def _keeps_facts(outputs: Outputs, free: Outputs, reader: Reader | None) -> bool:
-    """Whether the translation has as many negations and questions as the free one, and the same digits."""
+    """Whether the translation has the free one's digits, qualifiers, negations and questions."""
     if not reader:
         return True
-    texts, negation = [reader.best(x).lower() for x in (outputs, free)], language(reader.target_lang).negation
-    digits, free_digits = (sorted(re.findall(r"\d+", text)) for text in texts)
-    patterns = filter(None, (negation, r"\?"))
-    return digits == free_digits and all(len({len(re.findall(x, y)) for y in texts}) == 1 for x in patterns)
+    record = language(reader.target_lang)
+
+    def facts(text: str) -> tuple[list[str], int, int]:
+        words = [
+            x for x in re.findall(r"\d+|[^\W\d]+", text) if x.isdigit() or x in (record.qualifiers or ())
+        ]
+        negations = len(re.findall(record.negation, text)) if record.negation else 0
+        return sorted(words), negations, sum(map(text.count, record.question_marks or "?"))
+
+    return facts(reader.best(outputs).lower()) == facts(reader.best(free).lower())

@@ -10,6 +10,15 @@ from fairseq_control.search.beam import Hypotheses
 
 Rows = list[int]  # some of a batch's sentences
 RowSearch = Callable[[np.ndarray, Rows], Hypotheses]  # translates these, given the whole batch's controls
+Search = Callable[[np.ndarray], Hypotheses]  # translates one batch under the given controls
+Score = Callable[[np.ndarray, Sequence[Sequence[list[int]]]], list[list[np.ndarray]]]  # as `Batch.score`
+
+
+class Part(NamedTuple):
+    """Some of a batch's sentences, opened as a batch of their own."""
+
+    search: Search
+    score: Score
 
 
 class Reader(NamedTuple):

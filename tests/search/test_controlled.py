@@ -14,7 +14,7 @@ from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.encoding import weight_table
 from fairseq_control.controls.request import RequestParser
 from fairseq_control.search.controlled import generate
-from fairseq_control.search.reader import Reader
+from fairseq_control.search.reader import Part, Reader
 
 LENGTH = describe("length", np.linspace(0.5, 2, 1001), {})
 DIALS = Dials("add", [LENGTH, describe("politeness", np.array([0.5, 1, 1.5]), politeness.levels("de"))])
@@ -34,15 +34,17 @@ def translated(model, dials, texts, requests):
 
         return search
 
+    def score(controls, targets):
+        """Without a length, the model finds it unlikely that a sentence ends in "das"."""
+        assert np.isnan(controls[:, 0, 0]).all()
+        return [[np.full(len(x), -9.0 * LETTERS.decode(x).endswith("das?"))] for (x,) in targets]
+
+    def part(rows):
+        return Part(search_for(rows), score)
+
     sources, parsed = [list(map(ord, x)) for x in texts], list(map(RequestParser(dials).parse, requests))
-    whole, in_part = (
-        list(
-            map(READER.best, generate(search_for(range(len(texts))), sources, dials, parsed, None, READER, x))
-        )
-        for x in (None, search_for)
-    )
-    assert whole == in_part
-    return whole
+    found = generate(search_for(range(len(texts))), sources, dials, parsed, None, READER, part)
+    return list(map(READER.best, found))
 
 
 @pytest.mark.parametrize("obedience", [0.6, 1, 1.4])
@@ -69,9 +71,11 @@ def test_a_percentage_counts_characters_and_not_subwords():
         ("Kommt er heute um 10?", False),
         ("Kommt er heute nicht?", False),
         ("Er kommt nicht um 10.", False),
+        ("Kommt er nicht vor 10?", False),
+        ("Kommt nicht um 10 das?", False),
     ],
 )
-def test_a_percentage_costs_no_negation_number_or_question(short, is_taken):
+def test_a_percentage_changes_no_fact_and_breaks_nothing_off(short, is_taken):
     free = "Kommt er heute nicht um 10?"
     found = translated(
         lambda _, length, *rest: free if np.isnan(length) else short, DIALS, [free], ["length=80%"]
