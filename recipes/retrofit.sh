@@ -63,13 +63,23 @@ if [[ -z $data ]]; then
 fi
 stage cheap "$cocoa" "${cocoa_endings[@]/#/$dialogue/cocoa-en-de/train.}" -- hold_out "$dialogue/cocoa-en-de" "$cocoa"
 
+# The pronouns of ihr; or no form of du, and a clause that opens with a verb in -t, as "Kommt her!" does.
+plural='(?i)\b(ihr|euch|euer|eure\w*)\b|^(?!.*\b(du|dich|dir|dein))(.*[,.!] )?(bitte )?(\w+t|seid)\b'
+tatoeba=$run/addresses inputs=()
+add_text "$corpus/train"
+stage cheap "$tatoeba" "${inputs[@]}" -- \
+  tied python -m data_prep.corpora.addresses "$corpus/train" -t de --plural "$plural" --out "$tatoeba"
+
+parts=("$tatoeba/others")
+[[ ! -s $tatoeba/commands.en ]] || parts=("$tatoeba/commands" "${parts[@]}")
+
 chat=$dialogue/chat-en-de inputs=("$cocoa"/train.*)
-add_text "$corpus/train" "$chat"/{train,valid}
+add_text "${parts[@]}" "$chat"/{train,valid}
 base=()
 for file in "$pretrained" "$pretrained"/*; do [[ ! -f $file ]] || base+=("$file"); done
 stage cheap "$data_folder" "${inputs[@]}" "${base[@]}" -- \
   tied python -m fairseq_control prepare -s en -t de --pretrained "$pretrained" --attributes length,politeness \
-  --train "$cocoa"/train.{formal,informal} "$chat/train" "$corpus/train" --valid "$chat/valid" \
+  --train "$cocoa"/train.{formal,informal} "$chat/train" "${parts[@]}" --valid "$chat/valid" \
   --label "$cocoa/train.formal" politeness=polite --label "$cocoa/train.informal" politeness=informal \
   --out "$data_folder"
 stage costly "$run/model" "$data_folder/manifest.json" "${base[@]}" -- \

@@ -44,6 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TEXT",
         help="T5's prefix, Marian's >>code<<, or the source language's tag",
     )
+    add(
+        "--contrasts",
+        type=whole_number,
+        metavar="N",
+        help="teach length on shorter and longer translations of N sources (default: %(default)s)",
+    )
     add("--target-tag", metavar="CODE", help="the target language of NLLB, M2M-100 or mBART")
     parser.set_defaults(**{x: getattr(RetrofitSettings, x, None) for x in RetrofitSettings.__annotations__})
 

@@ -20,6 +20,8 @@ LEAST_RANK, MOST_RANK = 4, 16
 
 
 class Base(ABC):
+    can_be_baked = False
+
     @abstractmethod
     def vocabulary(self, source_lang: str, target_lang: str, subword_models: Sequence[Path]) -> Vocabulary:
         """The model's subwords. Refuses languages that it does not translate between."""

@@ -1,6 +1,6 @@
 """Sampling the training pairs of a retrofit, which has time for only a small part of a large corpus."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from fairseq_control.controls.values import controls_from_values
 CORPUS_POWER, LEVEL_POWER = 0.25, 0.3
 STRAY_SHARE = 0.01  # a level that is rarer in its corpus may be mislabelled, and is boosted no further
 MASK_RATE = 0.5
+UNADDRESSED_WEIGHT = 0.15  # of a pair that addresses nobody, if all that it can teach is a narrow register
 
 
 class Batch(NamedTuple):
@@ -25,7 +26,7 @@ class Batch(NamedTuple):
 
 
 class Examples:
-    """The pairs of a split that have a value, and that the model can read and write."""
+    """The pairs of a split. The usable ones are annotated, and the model can read and write them."""
 
     def __init__(
         self, data: Path, manifest: Manifest, split: str, dials: Dials, limits: tuple[int, int]
@@ -41,12 +42,15 @@ class Examples:
             self.is_usable &= (side.sizes > 1) & (side.sizes <= limit + 1)
         self.unwritable = np.unique(self.targets.rows_with(UNK))
         self.is_usable[self.unwritable] = False
+        if dials.relative_length:  # it is learned from contrasts alone
+            self.values[:, dials.names.index("length")] = np.nan
+        self.has_value = self.is_usable & ~np.isnan(self.values).all(1)
 
     def sample(self, tokens: int, rng: np.random.Generator) -> np.ndarray:
         """Rows with about this many target tokens. Small corpora and rare levels get a larger share."""
-        chances = self.is_usable.astype(np.float64)
+        chances = self.has_value.astype(np.float64)
         for rows in np.split(np.arange(len(chances)), np.cumsum(self.corpora)[:-1]):
-            if not len(rows := rows[self.is_usable[rows]]):
+            if not len(rows := rows[self.has_value[rows]]):
                 continue
             for column, attribute in enumerate(self.dials.attributes):
                 if attribute.levels:
@@ -54,6 +58,10 @@ class Examples:
                         self.values[rows, column], return_inverse=True, return_counts=True
                     )
                     chances[rows] *= np.maximum(counts, STRAY_SHARE * len(rows))[level] ** (LEVEL_POWER - 1)
+                if attribute.name == "politeness" and self.dials.narrow_politeness:
+                    is_only_value = (~np.isnan(self.values[rows])).sum(1) == 1
+                    is_unaddressed = self.values[rows, column] == attribute.levels["unknown"]
+                    chances[rows[is_unaddressed & is_only_value]] *= UNADDRESSED_WEIGHT
             sizes = self.targets.sizes[rows]
             chances[rows] *= sizes.sum() ** CORPUS_POWER / (chances[rows] @ sizes)
         # Systematic sampling: no pair is drawn twice before every pair as likely has been drawn once.
@@ -78,9 +86,17 @@ class Examples:
         return np.where(is_shown, values, np.nan)
 
     def batches(self, rows: np.ndarray, values: np.ndarray, tokens: int) -> Iterator[Batch]:
-        """Batches of about `tokens` target tokens, each with pairs of similar length."""
-        sizes = self.targets.sizes[rows]
-        order = np.argsort(2 * sizes + self.sources.sizes[rows], kind="stable")
-        for places in np.split(order, np.flatnonzero(np.diff(np.cumsum(sizes[order]) // tokens)) + 1):
-            sources, targets = ([side[row] for row in rows[places]] for side in (self.sources, self.targets))
-            yield Batch(sources, targets, controls_from_values(values[places]))
+        sources, targets = ([side[row] for row in rows] for side in (self.sources, self.targets))
+        return batched(sources, targets, values, tokens)
+
+
+def batched(
+    sources: Sequence[list[int]], targets: Sequence[list[int]], values: np.ndarray, tokens: int
+) -> Iterator[Batch]:
+    """Batches of about `tokens` target tokens, each with pairs of similar length."""
+    source_sizes, sizes = (np.array([len(x) + 1 for x in side], int) for side in (sources, targets))
+    order = np.argsort(2 * sizes + source_sizes, kind="stable")
+    for rows in filter(len, np.split(order, np.flatnonzero(np.diff(np.cumsum(sizes[order]) // tokens)) + 1)):
+        yield Batch(
+            [sources[x] for x in rows], [targets[x] for x in rows], controls_from_values(values[rows])
+        )

@@ -1,7 +1,6 @@
 """A fairseq Transformer gets vectors and low-rank updates in each decoder layer."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from fairseq_control.patches import compat  # noqa: F401
@@ -33,6 +32,8 @@ from fairseq_control.store.torch_model import build_model
 
 
 class FairseqBase(Base):
+    can_be_baked = True
+
     def __init__(self, path: Path) -> None:
         self.path, self.state = path, read_checkpoint(path)
         self.args = transformer_arguments(self.state, path)
@@ -61,8 +62,8 @@ class FairseqBase(Base):
     def with_dials(
         self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
     ) -> tuple[ModelConfig, nn.Module]:
-        for name in ("source_tag", "target_tag"):
-            if getattr(settings, name) is not None:
+        for name in ("source_tag", "target_tag", "contrasts"):
+            if getattr(settings, name) != getattr(RetrofitSettings, name):
                 raise InputError(f"--{name.replace('_', '-')} is for Hugging Face models")
         architecture = architecture_of(self.args)
         check_finetune_layers(settings.finetune_layers, self.args.decoder_layers)
@@ -74,7 +75,7 @@ class FairseqBase(Base):
             "finetune_layers": settings.finetune_layers,
         }
         pin = Pin.of(str(self.path.resolve()), None, [self.path])
-        config = ModelConfig(*langs, architecture, asdict(dials), base=pin)
+        config = ModelConfig(*langs, architecture, dials.stored(), base=pin)
         model = build_model(config, vocabulary)
         try:
             load_and_freeze(model, self.state["model"], settings.finetune_layers)

@@ -1,7 +1,6 @@
 """A Hugging Face model gets low-rank updates."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,5 +49,5 @@ class HfBase(Base):
         check_finetune_layers(settings.finetune_layers, len(decoder_layers(base)))
         rank = checked_rank(settings.rank, base, updated_layers(base))
         architecture = {"frame": frame._asdict(), "rank": rank, "finetune_layers": settings.finetune_layers}
-        config = ModelConfig(*langs, architecture, asdict(dials), HUGGING_FACE, self.files.pin())
+        config = ModelConfig(*langs, architecture, dials.stored(), HUGGING_FACE, self.files.pin())
         return config, HfModel(base, self.tokenizer, vocabulary, dials, architecture)

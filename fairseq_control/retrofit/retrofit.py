@@ -9,9 +9,12 @@ from data_prep.common.errors import InputError
 from data_prep.common.files import new_folder
 from data_prep.common.manifest import TABLE_FILE, Manifest
 from data_prep.common.subwords import Vocabulary
+from data_prep.languages import language
 from fairseq_control.controls.dials import Dials, attribute_names
 from fairseq_control.engines.choice import checked_device
+from fairseq_control.retrofit.base import Base
 from fairseq_control.retrofit.bases import open_base
+from fairseq_control.retrofit.contrast_pairs import contrast_pairs
 from fairseq_control.retrofit.examples import Examples
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.retrofit.training import Trainer
@@ -28,8 +31,8 @@ def retrofit(settings: RetrofitSettings) -> None:
     device = torch.device(checked_device(settings.device))
     with new_folder(settings.out) as folder:
         data, manifest = settings.data, Manifest.load(settings.data)
-        langs, dials = (manifest.source_lang, manifest.target_lang), _dials(manifest, settings.attrs)
         base, vocabulary = open_base(settings.pretrained), Vocabulary.load(data)
+        langs, dials = (manifest.source_lang, manifest.target_lang), _dials(manifest, settings, base)
         if not base.vocabulary(*langs, Vocabulary.files(data)).matches(vocabulary):
             raise InputError(
                 f"{data} has other subwords than the model; prepare with --pretrained {settings.pretrained}"
@@ -46,11 +49,18 @@ def retrofit(settings: RetrofitSettings) -> None:
         trainer = Trainer(model, settings, device)
         _refuse_chance(trainer.mean_loss(train, is_neutral=True), vocabulary, settings)
 
+        contrasts = None
+        if dials.relative_length:
+            write_model_folder(
+                folder, config, model, vocabulary, None
+            )  # untrained, it translates as the base
+            contrasts = contrast_pairs(folder, train, settings)
+
         trained = sum(x.numel() for x in trained_weights(model).values())
         share = trained / (sum(x.numel() for x in model.parameters()) - trained)
         logger.info(f"training {trained:,} weights, {share:.2%} as many as are frozen")
-        trainer.train(train)
-        if valid.is_usable.any():
+        trainer.train(train, contrasts)
+        if valid.has_value.any():
             neutral, oracle = (trainer.mean_loss(valid, is_neutral) for is_neutral in (True, False))
             logger.info(f"valid loss: {neutral:.3f} neutral, {oracle:.3f} with the references' values")
             if oracle >= neutral:
@@ -69,12 +79,24 @@ def _refuse_chance(loss: float, vocabulary: Vocabulary, settings: RetrofitSettin
         )
 
 
-def _dials(manifest: Manifest, wanted: str | None) -> Dials:
+def _dials(manifest: Manifest, settings: RetrofitSettings, base: Base) -> Dials:
     """The dials to train. Styles are left out, since a frozen translator cannot read their rewrites."""
     available = {attribute.name: attribute for attribute in manifest.attributes if not attribute.is_style}
+    wanted = settings.attrs
     names = list(available) if wanted is None else attribute_names("--attrs", wanted, list(available))
     if not names:
         raise InputError("there is no attribute to learn; a style needs fairseq-train")
     for name in names:
         available[name].check_learnable()
-    return Dials("add", [available[name] for name in names])
+    built_in = [name for name in names if not available[name].is_own]
+    if settings.contrasts and "length" not in built_in:
+        raise InputError("--contrasts teaches the attribute length, which is not among those to learn")
+    # Where a register shows in every verb, as in Japanese, each sentence has one.
+    has_address = bool(language(manifest.target_lang).address_forms)
+    return Dials(
+        "add",
+        [available[name] for name in names],
+        relative_length=bool(settings.contrasts),
+        # A baked model has one request for all sentences, and must translate as its folder does.
+        narrow_politeness="politeness" in built_in and has_address and not base.can_be_baked,
+    )

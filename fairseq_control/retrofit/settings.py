@@ -12,6 +12,7 @@ class RetrofitSettings:
     attrs: str | None = None
     updates: int = 800
     batch_tokens: int = 400
+    contrasts: int = 0
     lr: float = 0.01
     rank: int | None = None
     finetune_layers: int = 0

@@ -1,5 +1,6 @@
 """The training loop of a retrofit: short, on one device, and the same for every kind of model."""
 
+import math
 import re
 import sys
 from contextlib import nullcontext
@@ -17,7 +18,7 @@ from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.encoding import vector_counts
 from fairseq_control.controls.low_rank_scales import FORM
 from fairseq_control.models.low_rank import LowRank
-from fairseq_control.retrofit.examples import Batch, Examples
+from fairseq_control.retrofit.examples import Batch, Examples, batched
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.training.hardware import has_fast_bfloat16
 
@@ -25,7 +26,9 @@ from fairseq_control.training.hardware import has_fast_bfloat16
 BATCHES = 2
 WARM_UP = 20  # updates
 LAYER_LR_SCALE = 0.03  # for the model's own layers, beside the new weights
-CONTRAST = 1.5  # the factor by which an attribute's levels are moved apart after training
+SPREAD = 1.5  # the factor by which an attribute's levels are moved apart after training
+# Beside other dials, the contrasts get at most this share of the tokens, and are seen at most this often.
+CONTRAST_SHARE, CONTRAST_EPOCHS = 0.4, 3
 MEASURED_TOKENS = 4000
 
 
@@ -41,11 +44,9 @@ class Trainer:
                 if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
                     layer.weight = nn.Parameter(layer.weight.bfloat16(), requires_grad=False)
 
-    def train(self, examples: Examples) -> None:
+    def train(self, examples: Examples, contrasts: Batch | None) -> None:
         settings, rng = self.settings, np.random.default_rng(self.settings.seed)
-        rows = examples.sample(settings.updates * settings.batch_tokens, rng)
-        values = examples.masked(rows, rng, has_neutral=bool(settings.finetune_layers))
-        batches = list(examples.batches(rows, values, max(1, settings.batch_tokens // BATCHES)))
+        batches = self._batches(examples, contrasts, rng)
         updates = list(chunked((batches[i] for i in rng.permutation(len(batches))), BATCHES))
         del updates[settings.updates :]
 
@@ -70,6 +71,26 @@ class Trainer:
             schedule.step()
         self._spread_levels(examples.dials)
 
+    def _batches(self, examples: Examples, contrasts: Batch | None, rng: np.random.Generator) -> list[Batch]:
+        """The batches of the whole training, in no useful order."""
+        settings, batches = self.settings, list[Batch]()
+        tokens, size = settings.updates * settings.batch_tokens, max(1, settings.batch_tokens // BATCHES)
+        if contrasts:
+            held = sum(len(x) + 1 for x in contrasts.targets)
+            spent = (
+                min(CONTRAST_SHARE * tokens, CONTRAST_EPOCHS * held) if examples.has_value.any() else tokens
+            )
+            count = len(contrasts.targets)
+            rows = np.resize(rng.permutation(count), math.ceil(count * spent / held))
+            sources, targets = ([side[x] for x in rows] for side in contrasts[:2])
+            batches += batched(sources, targets, contrasts.controls[rows, :, 0], size)
+            tokens -= int(spent)
+        if tokens:
+            rows = examples.sample(tokens, rng)
+            values = examples.masked(rows, rng, has_neutral=bool(settings.finetune_layers))
+            batches += examples.batches(rows, values, size)
+        return batches
+
     def _spread_levels(self, dials: Dials) -> None:
         """Moves the levels of each attribute apart, since a short training leaves them too close."""
         first = 0
@@ -78,7 +99,7 @@ class Trainer:
             vectors = [index for index, (level, count) in counts if count and level != "unknown"]
             for module in self.model.modules():
                 if isinstance(module, LowRank) and vectors:
-                    module.spread(vectors, CONTRAST)
+                    module.spread(vectors, SPREAD)
             first += size
 
     @torch.no_grad()

@@ -70,6 +70,21 @@ def test_each_dial_is_learned(folder, english):
     assert len("".join(short)) < 0.85 * len("".join(long))
 
 
+def test_contrasts_teach_a_length_in_percent(folders, english, tmp_path, monkeypatch):
+    folder = folders("marian")
+    flags = [folder / "base", "--data", folder / "data", "--out", tmp_path / "model", "--rank", 8]
+    with pytest.raises(SystemExit, match="shorter translations passed the checks"):
+        control("retrofit", *flags, "--contrasts", 5)
+    monkeypatch.setattr("fairseq_control.retrofit.contrasts.SOURCE_CHARACTERS", range(160))
+    control("retrofit", *flags, "--contrasts", 1000, "--updates", 120, "--lr", 0.02)
+    translator = Translator.load(tmp_path / "model")
+    requests = ["", "length=neutral:1", "length=neutral:0.8", "length=80%"]
+    free, same, turned, short = translator.variants(english, requests)
+    assert same == free
+    assert max(len("".join(x)) for x in (turned, short)) < 0.92 * len("".join(free))
+    assert min(pronoun_counts(translator, english)) >= 18
+
+
 def test_int8_stays_near_float32(folder, english):
     exact, fast = (Translator.load(folder / "model", exact=x) for x in (True, False))
     sources = exact.vocabulary.source.encode(english)
@@ -261,6 +276,7 @@ def test_the_recipe(folders, toy_corpus, tmp_path):
         "--out",
         tmp_path / "run",
     ]
+    flags += ["--", "--contrasts", 0]  # the toy sentences are too short for them
     result = run("bash", ROOT / "recipes/retrofit.sh", *flags)
     assert result.returncode == 0, result.stderr
     assert len(read(tmp_path / "run/cocoa/valid.en")) == 20
