@@ -31,16 +31,17 @@ NO_VALUES = np.empty((4, 0))
 VALUES = [[0.8, 1.0], [np.nan, np.nan], [1.3, np.nan], [np.nan, 1.5]]
 
 
-def add_noise(file, size):
-    """Fresh norms and biases are ones and zeros, which would hide a mix-up."""
-    rng = np.random.default_rng(0)
-    noisy = {name: x + rng.normal(0, size, x.shape).astype("f") for name, x in load_file(file).items()}
-    save_file(noisy, file, {"format": "pt"})
+def add_noise(file):
+    """Fresh norms, biases and updates are ones and zeros, which would hide a mix-up."""
+    rng, tensors = np.random.default_rng(0), load_file(file)
+    for name, x in tensors.items():
+        x += rng.normal(0, 0.1 if x.ndim == 1 or name.startswith("updates") else 0.01, x.shape).astype("f")
+    save_file(tensors, file, {"format": "pt"})
 
 
-def assert_same(stored, values, int8_tolerance=0.25):
+def assert_same(stored, values):
     expected = log_probs(HfBackend.load(stored, "cpu", True, 1), values)
-    for is_quantised, tolerance in ((False, 2e-4), (True, int8_tolerance)):
+    for is_quantised, tolerance in ((False, 2e-4), (True, 0.25)):
         found = log_probs(load_cpu_backend(stored, is_quantised, 1), values)
         np.testing.assert_allclose(found, expected, atol=tolerance)
     return expected
@@ -53,7 +54,7 @@ def opened(name):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_model_as_it_is(family, toy_corpus, tmp_path):
     write_model(family, toy_corpus, tmp_path / "base", updates=0)
-    add_noise(tmp_path / "base/model.safetensors", 0.03)
+    add_noise(tmp_path / "base/model.safetensors")
     assert_same(opened(tmp_path / "base"), NO_VALUES)
 
 
@@ -63,7 +64,7 @@ def test_a_retrofitted_model(family, layers, toy_corpus, tmp_path):
     write_model(family, toy_corpus, base, updates=30)
     prepare_pairs(toy_corpus, data, "--pretrained", base, "--attributes", "length,politeness", train=["test"])
     control("retrofit", base, "--data", data, "--out", model, "--updates", 1, "--finetune-layers", layers)
-    add_noise(model / "model.safetensors", 0.1)
+    add_noise(model / "model.safetensors")
     write_checksums(model)
     steered = assert_same(StoredModel.open(model), VALUES)
     neutral = log_probs(load_cpu_backend(StoredModel.open(model), False, 1), np.full((4, 2), np.nan))
