@@ -16,6 +16,7 @@ from fairseq_control.search.backend import Backend
 from fairseq_control.search.beam import Hypotheses, is_stopped
 from fairseq_control.search.controlled import generate
 from fairseq_control.search.options import USUAL_LENGTH, SearchOptions, Stops
+from fairseq_control.search.reader import Part, Reader, Rows
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Searcher:
 
     backend: Backend
     dials: Dials
+    reader: Reader | None = None
 
     def __call__(
         self,
@@ -50,8 +52,17 @@ class Searcher:
             stops = self._stops(chosen, options)
             batch = self.backend.open(chosen)
             search = partial(batch.search, options=options, stops=stops)
+
+            def part(some: Rows) -> Part:
+                own = [chosen[x] for x in some]
+                opened = self.backend.open(own)
+                return Part(
+                    partial(opened.search, options=options, stops=self._stops(own, options)), opened.score
+                )
+
             for requests, result in zip(variants, results, strict=True):
-                found = generate(search, chosen, self.dials, [requests[row] for row in rows], _no_oracle)
+                asked = [requests[row] for row in rows]
+                found = generate(search, chosen, self.dials, asked, _no_oracle, self.reader, part)
                 for row, outputs in zip(rows, found, strict=True):
                     result[row] = outputs
                 _mark_cut(found, stops)

@@ -26,6 +26,7 @@ from fairseq_control.controls.request import Request, RequestParser, needs_refer
 from fairseq_control.models.checkpoint import Provenance
 from fairseq_control.search.beam import Hypotheses
 from fairseq_control.search.controlled import generate, shared_dials
+from fairseq_control.search.reader import Reader
 from fairseq_control.tasks import checks
 from fairseq_control.tasks.config import ControlledTranslationConfig
 from fairseq_control.tasks.generator import ExactGenerator
@@ -239,7 +240,8 @@ class ControlledTranslationTask(TranslationTask):
 
         if is_scoring and any(dial.value == NEUTRAL for request in requests for dial in request.values()):
             raise InputError("length=neutral:F needs a translation, and --score-reference makes none")
-        hypotheses = generate(search, sources, dials, requests, oracle)
+        reader = Reader(self.vocabulary, self.manifest.target_lang)
+        hypotheses = generate(search, sources, dials, requests, oracle, reader)
         for source, outputs in zip(sources, hypotheses, strict=True):
             # Given nothing, a model invents a sentence. An empty line should stay empty.
             for output in () if source or is_scoring else outputs:

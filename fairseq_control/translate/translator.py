@@ -14,6 +14,7 @@ from data_prep.common.text import MAX_LINE_BYTES
 from fairseq_control.controls.request import RequestParser, Value, needs_references
 from fairseq_control.engines.choice import load_backend
 from fairseq_control.search.options import SearchOptions
+from fairseq_control.search.reader import Reader
 from fairseq_control.search.searcher import Searcher
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.translate.drafts import Drafter
@@ -88,7 +89,8 @@ class Translator:
             annotators: Functions, by name, that measure attributes of your own for oracle requests.
         """
         stored = StoredModel.open(path, source_lang=source_lang, target_lang=target_lang, revision=revision)
-        searcher = Searcher(load_backend(stored, device, exact, threads), stored.dials)
+        reader = Reader(stored.vocabulary, stored.config.target_lang)
+        searcher = Searcher(load_backend(stored, device, exact, threads), stored.dials, reader)
         return cls(stored, searcher, exact, allow_out_of_range, annotators or {})
 
     @property

@@ -70,6 +70,15 @@ def test_each_dial_is_learned(folder, english):
     assert len("".join(short)) < 0.85 * len("".join(long))
 
 
+def test_a_register_leaves_alone_what_addresses_nobody(folders):
+    translator = Translator.load(folders("marian") / "model")
+    levels = None, "polite", "informal", "unknown"
+    neutral, polite, informal, unknown = (
+        translator.nbest("We need Tom's car now.", 1, politeness=x) for x in levels
+    )
+    assert neutral == polite == informal != unknown
+
+
 def test_contrasts_teach_a_length_in_percent(folders, english, tmp_path, monkeypatch):
     folder = folders("marian")
     flags = [folder / "base", "--data", folder / "data", "--out", tmp_path / "model", "--rank", 8]
