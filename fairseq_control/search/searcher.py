@@ -103,9 +103,11 @@ class Searcher:
         self, sources: Sequence[Sequence[int]], wanted: Iterable[int], options: SearchOptions
     ) -> Iterator[list[int]]:
         """Rows of about one length. The longest come first, so that the workers end together."""
-        width = options.beam if options.margin == np.inf else min(options.beam, 2)  # hypotheses a sentence
+        # A pruned search holds about two hypotheses a sentence. Greedy search has as many sources to hold.
+        width = max(options.beam, 2) if options.margin == np.inf else 2
         rows = sorted((row for row in wanted if sources[row]), key=lambda row: -len(sources[row]))
         share = 1 + sum(len(sources[row]) + 1 for row in rows) // self.backend.workers
+        share = max(share, self.backend.batch_size)  # tokens; workers with less would only wait for the GIL
         start = 0
         while start < len(rows):
             size, length = self.backend.batch_size // width, len(sources[rows[start]]) + 1
