@@ -19,6 +19,8 @@ TOLERANCE = 0.04  # a sentence whose share is this close to the request is not s
 # A dial that finds nothing to leave out breaks the sentence off. Without the request, the model gives the
 # last subword and the end of such a sentence a log-probability below this.
 LEAST_ENDING = -3.0
+# The checks here are few, and about half of the changed sentences that pass them are unsound.
+UNCHECKED = "the length dial changed a sentence, and its meaning is not checked"
 
 Outputs = list[dict[str, Any]]  # the hypotheses of one sentence
 
@@ -74,7 +76,8 @@ def at_percentages(
             if abs(share - aim.share) < aim.miss and _keeps_facts(outputs, aim.free, reader):
                 nearer[row] = outputs, abs(share - aim.share)
         for row in _complete({row: outputs for row, (outputs, _) in nearer.items()}, controls, part):
-            aims[row].best, aims[row].miss = nearer[row]
+            outputs, aims[row].miss = nearer[row]
+            aims[row].best = [output | {"problem": UNCHECKED} for output in outputs]
     return [aims[row].best if row in aims else outputs for row, outputs in enumerate(found)]
 
 

@@ -25,6 +25,7 @@ from fairseq_control.store.hub.tokenizer import Tokenizer
 from fairseq_control.store.integrity import WEIGHTS_FILE, check_values, verify_checksums
 from fairseq_control.store.pin import Pin
 
+VERSION_1_DIALS = {"method", "attributes", "continuous"}
 HUGGING_FACE = "hf"  # a kind of model
 HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 
@@ -39,7 +40,9 @@ class ModelConfig:
     base: Pin | None = None  # the pretrained model that holds the weights which this one did not train
 
     def save(self, folder: Path) -> None:
-        write_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, asdict(self))
+        """Writes the oldest version that holds the model, so that older releases open what they can."""
+        version = 1 if self.dials.keys() <= VERSION_1_DIALS else MODEL_VERSION
+        write_versioned(folder / MODEL_FILE, MODEL_FORMAT, version, asdict(self))
 
 
 @dataclass(frozen=True)

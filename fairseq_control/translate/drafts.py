@@ -177,13 +177,17 @@ class Drafter:
             raw = Candidate(
                 written, float(hypothesis["score"]), len(tokens) - 1, hypothesis["is_cut"], log_probs
             )
+            if "problem" in hypothesis:
+                raw = raw._replace(problems=(hypothesis["problem"],))
             if candidate := _restored(raw, masked, {}):
                 yield _Output(candidate, raw, tokens)
 
 
 def _restored(raw: Candidate, masked: MaskedSource, evidence: Mapping[int, Evidence]) -> Candidate | None:
     restored = masked.restored(raw.text, evidence)
-    return raw._replace(text=restored.text, problems=restored.problems) if restored else None
+    return (
+        raw._replace(text=restored.text, problems=(*raw.problems, *restored.problems)) if restored else None
+    )
 
 
 def _key(request: Request) -> Hashable:

@@ -8,8 +8,10 @@ import torch
 from helpers import ROOT, control, generate, read
 
 from fairseq_control.patches.safe_loading import read_checkpoint
+from fairseq_control.store.model_folder import StoredModel
 
-VERSIONS = sorted((ROOT / "tests/formats").glob("[0-9]*"))
+SAMPLES = ROOT / "tests/formats"
+VERSIONS = sorted(path.parent for path in SAMPLES.glob("*/data"))  # those with a sample of every format
 REQUEST = ["--attr-weights", "politeness=informal,length=1.2"]
 
 
@@ -41,6 +43,16 @@ def test_the_annotations_and_the_alignment_table(stored):
     assert control("translate", stored / "model", stored / "test.en", *flags) == read(stored / "oracle.de")
 
 
+def test_a_model_folder_of_version_2(tmp_path):
+    """Its dials have switches that change what a request means, and that version 1 lacks."""
+    folder = SAMPLES / "2/retrofitted"
+    found = control("translate", folder, SAMPLES / "1/test.en", "--exact", *REQUEST)
+    assert found == read(SAMPLES / "2/retrofitted.de") != read(SAMPLES / "1/retrofitted.de")
+    for version in (1, 2):
+        StoredModel.open(SAMPLES / f"{version}/retrofitted").config.save(tmp_path)
+        assert json.loads((tmp_path / "config.json").read_bytes())["version"] == version
+
+
 def test_a_newer_version_is_refused_by_name(tmp_path):
     stored = shutil.copytree(VERSIONS[-1], tmp_path / "copy")
     for path in (stored / "data/manifest.json", stored / "model/config.json"):
@@ -56,5 +68,5 @@ def test_a_newer_version_is_refused_by_name(tmp_path):
         ),
         (["export", stored / "checkpoint.pt", "--out", tmp_path / "out"], "checkpoint"),
     ]:
-        with pytest.raises(SystemExit, match=f"{name} has format version 99, and this release reads up to 1"):
+        with pytest.raises(SystemExit, match=f"{name} has format version 99, and this release reads up to"):
             control(*command)

@@ -56,6 +56,13 @@ def test_a_segment_refuses_a_field_of_another_type(fields):
         Segment(**{"text": "Hi."} | fields)
 
 
+def test_a_line_that_a_percentage_changed_is_reported(translator, sources):
+    free, short = (translator.nbest(sources, 1, request) for request in ("", "length=75%"))
+    is_changed = [x[0].text != y[0].text for x, y in zip(free, short, strict=True)]
+    assert any(is_changed)
+    assert ["meaning is not checked" in (x[0].problem or "") for x in short] == is_changed
+
+
 def test_an_error_belongs_to_its_segment(translator, sources):
     oracle = translator.parser.parse("length=oracle")
     segments = [
