@@ -11,6 +11,8 @@ from helpers import control, write
 from fairseq_control import InputError
 from fairseq_control.evaluation.measures import meaning
 
+pytest.importorskip("transformers")
+
 
 @pytest.fixture(scope="module")
 def tiny_bert(tmp_path_factory):
