@@ -54,7 +54,7 @@ setup(
         "ja": ["sacrebleu[ja]>=2.4", "sudachidict-core", "sudachipy>=0.7,<0.8"],
         "ngrams": ["varikn>=1.2.1"],
         "mace": ["crowd-kit>=1.4"],
-        "subtitles": ["icu4py>=1.2", "pysubs2>=1.8"],
+        "subtitles": ["icu4py>=1.1", "pysubs2>=1.8"],
         "test": ["hypothesis", "pytest"],
     },
     entry_points={"console_scripts": ["fairseq-control = fairseq_control.cli:main"]},

@@ -202,7 +202,7 @@ def test_a_missing_checkpoint_does_not_start_training_afresh(toy_data, tmp_path)
 # What it leaves differs with each call, as a real program's output would with its input.
 STAND_IN = """#!/usr/bin/env bash
 while (($#)); do
-  [[ $1 != --out ]] || { mkdir "$2"; echo $$ | tee "$2"/{manifest.json,model.safetensors,others.en,others.de}; }
+  [[ $1 != --out ]] || { mkdir "$2"; echo $$ | tee "$2"/{manifest.json,model.safetensors,others.{en,de}}; }
   shift
 done"""
 
