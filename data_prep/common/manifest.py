@@ -14,7 +14,7 @@ FORMAT, VERSION = "fairseq-control data", 1
 
 # A model folder describes itself in this file. Annotators read the languages from it or the manifest.
 MODEL_FILE = "config.json"
-MODEL_FORMAT, MODEL_VERSION = "fairseq-control model", 2
+MODEL_FORMAT, MODEL_VERSION = "fairseq-control model", 3
 TABLE_FILE = "alignment.npz"  # the alignment table, in a data or model folder
 
 TRANSFER = "transfer_"  # begins the name of each split of monolingual rewrites

@@ -26,6 +26,7 @@ from fairseq_control.store.integrity import WEIGHTS_FILE, check_values, verify_c
 from fairseq_control.store.pin import Pin
 
 VERSION_1_DIALS = {"method", "attributes", "continuous"}
+VERSION_2_DIALS = VERSION_1_DIALS | {"relative_length", "narrow_politeness"}
 HUGGING_FACE = "hf"  # a kind of model
 HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 
@@ -41,7 +42,8 @@ class ModelConfig:
 
     def save(self, folder: Path) -> None:
         """Writes the oldest version that holds the model, so that older releases open what they can."""
-        version = 1 if self.dials.keys() <= VERSION_1_DIALS else MODEL_VERSION
+        keys = self.dials.keys()
+        version = 1 if keys <= VERSION_1_DIALS else 2 if keys <= VERSION_2_DIALS else MODEL_VERSION
         write_versioned(folder / MODEL_FILE, MODEL_FORMAT, version, asdict(self))
 
 
@@ -92,7 +94,7 @@ class StoredModel:
         architecture = {"frame": tokenizer.frame(*asked)._asdict()}
         source, target = (language(tag_code(code)).code for code in asked)
         pin = Pin(files.name, files.revision, {})
-        config = ModelConfig(source, target, architecture, asdict(NO_DIALS), HUGGING_FACE, pin)
+        config = ModelConfig(source, target, architecture, NO_DIALS.stored(), HUGGING_FACE, pin)
         return cls(files.folder, config, NO_DIALS, tokenizer.vocabulary())
 
     @property
