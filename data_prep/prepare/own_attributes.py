@@ -1,7 +1,8 @@
 """The values that users give to `prepare`: from label files, a label for a whole corpus, or a function."""
 
+import logging
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,11 @@ from data_prep.common.attribute import BUILT_IN, OPTIONS, checked_name
 from data_prep.common.errors import InputError
 from data_prep.common.text import corpus_file, find_corpus_file, read_pairs
 from data_prep.languages import language
-from data_prep.prepare.parallel import Corpus, Part, progress
+from data_prep.prepare.contrastive import equal_sides
+from data_prep.prepare.parallel import Corpus, progress
 from data_prep.prepare.settings import PrepareSettings
+
+logger = logging.getLogger(__name__)
 
 
 class OwnValues:
@@ -68,25 +72,43 @@ class OwnValues:
                 raise InputError(f"--label-files {ending}: there is no {self.settings.train[0]}.{ending}")
         found: dict[str, dict[str, np.ndarray]] = {}
         for split, prefixes in self.settings.prefixes.items():
-            parts = list(zip(prefixes, corpora[split].parts, corpora[split].sizes, strict=True))
-            found[split] = {x: np.concatenate([self._read(x, *part) for part in parts]) for x in self.readers}
+            found[split] = {name: self._read(name, prefixes, corpora[split]) for name in self.readers}
             for name, reader in self.readers.items():
                 reader.settle([found["train"][name]])
         return found
 
-    def _read(self, name: str, prefix: str, part: Part, lines: int) -> np.ndarray:
-        reader, values = self.readers[name], np.full(lines, math.nan, np.float32)
-        if label := self.of_corpus.get((Path(prefix), name)):
-            try:
-                values[:] = reader.value(label)
-            except InputError as error:
-                raise InputError(f"--label {prefix}: {error}") from error
-        elif name in self.functions:
-            pairs = progress(read_pairs(part.source, part.target), f"annotating {name}", lines)
-            values = reader.read(applied(name, self.functions[name], pairs), f"{name} of {part.target}")
-        if name in self.settings.label_files and (file := find_corpus_file(prefix, name)):
-            values = overlaid(reader.read(read_labels(file, lines, part.target), str(file)), values)
-        return values
+    def _read(self, name: str, prefixes: Sequence[str], corpus: Corpus) -> np.ndarray:
+        reader, columns = self.readers[name], self._corpus_labels(name, prefixes, corpus)
+        for prefix, part, values in zip(prefixes, corpus.parts, columns, strict=True):
+            lines = len(values)
+            if name in self.functions and (Path(prefix), name) not in self.of_corpus:
+                pairs = progress(read_pairs(part.source, part.target), f"annotating {name}", lines)
+                values[:] = reader.read(
+                    applied(name, self.functions[name], pairs), f"{name} of {part.target}"
+                )
+            if name in self.settings.label_files and (file := find_corpus_file(prefix, name)):
+                values[:] = overlaid(reader.read(read_labels(file, lines, part.target), str(file)), values)
+        return np.concatenate(columns)
+
+    def _corpus_labels(self, name: str, prefixes: Sequence[str], corpus: Corpus) -> list[np.ndarray]:
+        """For each part, its `--label` on every line but those of a contrastive pair with equal targets."""
+        labels = {}
+        for index, prefix in enumerate(prefixes):
+            if label := self.of_corpus.get((Path(prefix), name)):
+                try:
+                    labels[index] = self.readers[name].value(label)
+                except InputError as error:
+                    raise InputError(f"--label {prefix}: {error}") from error
+        columns = [np.full(size, labels.get(i, math.nan), np.float32) for i, size in enumerate(corpus.sizes)]
+        labels = {index: label for index, label in labels.items() if not math.isnan(label)}
+        if len(set(labels.values())) > 1:
+            masks, count = equal_sides([corpus.parts[index] for index in labels], list(labels.values()))
+            for index, is_equal in zip(labels, masks, strict=True):
+                columns[index][is_equal] = math.nan
+            if count:
+                pairs = f"{count:,} contrastive pairs of {corpus.name}"
+                logger.info(f"{name}: {pairs} have equal targets, and get no label from --label")
+        return columns
 
 
 def overlaid(first: np.ndarray, otherwise: np.ndarray | float) -> np.ndarray:

@@ -1,7 +1,5 @@
 """`prepare` with label files, a label for a whole corpus, or a function."""
 
-import shutil
-
 import numpy as np
 import pytest
 from helpers import control, read, write
@@ -28,12 +26,23 @@ def test_labels_stay_with_their_pairs_when_some_are_dropped(small):
 def test_contrastive_references_share_a_source_and_overrule_the_annotator(small):
     flags = []
     for name, level in (("formal", "polite"), ("informal", "Informal")):
-        shutil.copy(small / "train.de", small / f"train.{name}.de")
+        write(small / f"train.{name}.de", [f"{line} {name}" for line in read(small / "train.de")])
         flags += ["--label", small / f"train.{name}", f"politeness={level}"]
     (attribute,), values = prepare(small, *flags, train=["train.formal", "train.informal", "train"])
     assert not attribute.is_own and set(values[180:, 0]) == set(attribute.levels.values())
     assert values[:180, 0].tolist() == [attribute.levels["polite"]] * 90 + [attribute.levels["informal"]] * 90
     assert Manifest.load(small / "data").splits["train"].corpora == [90, 90, 90]
+
+
+def test_a_contrastive_pair_with_equal_targets_gets_no_label(small, capsys):
+    write(small / "train.en", [f"{line} {i}" for i, line in enumerate(read(small / "train.en"))])
+    lines, flags = read(small / "train.de"), []
+    for name in ("glad", "sad"):
+        write(small / f"train.{name}.de", lines[:7] + [f"{line} {name}" for line in lines[7:]])
+        flags += ["--label", small / f"train.{name}", f"mood={name}"]
+    _, values = prepare(small, *flags, train=["train.glad", "train.sad"])
+    np.testing.assert_array_equal(values[:, 0], [np.nan] * 7 + [1] * 83 + [np.nan] * 7 + [2] * 83)
+    assert "mood: 7 contrastive pairs of train have equal targets" in capsys.readouterr().err
 
 
 def test_an_entry_point(small, monkeypatch):
