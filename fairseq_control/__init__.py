@@ -11,12 +11,14 @@ from data_prep.common.errors import InputError
 if TYPE_CHECKING:
     from fairseq_control.search.options import SearchOptions
     from fairseq_control.translate.budget import Budget
+    from fairseq_control.translate.glossary.entries import Glossary
     from fairseq_control.translate.segment import Result, Segment, Translation
     from fairseq_control.translate.translator import TranslationWarning, Translator
 
 __version__ = "0.1.0"
 __all__ = [
     "Budget",
+    "Glossary",
     "InputError",
     "Result",
     "SearchOptions",
@@ -28,6 +30,7 @@ __all__ = [
 
 _MODULES = {
     "Budget": "translate.budget",
+    "Glossary": "translate.glossary.entries",
     "Result": "translate.segment",
     "SearchOptions": "search.options",
     "Segment": "translate.segment",

@@ -59,6 +59,15 @@ class Language:
     # The characters of a typical translation into this language, over those of its English source.
     relative_length: float | None = None
 
+    # The forms of a glossary's term. Each pattern finds the end of a case-folded word in its dictionary form,
+    # and has the replacements for that end, separated by bars. They may give forms that do not exist.
+    # A space in a form stands for any words of the clause, as between a German verb and its particle.
+    inflections: Mapping[str, str] | None = None
+    # The plural of a noun: the first of these patterns that is found is replaced. It is only a good guess.
+    plurals: Mapping[str, str] = field(default_factory=dict)
+    # Whether nouns are joined into one word, as in "Kontonummer".
+    has_compounds: bool = False
+
     # For "informal" and "polite", the lower-case pronouns of address.
     address_forms: Mapping[str, frozenset[str]] | None = None
     # For "informal" and "polite", a pattern that finds sure signs of that register in text as it is written.

@@ -1,19 +1,25 @@
 """Turning the arguments of `Translator.translate`, `nbest` and `variants` into segments."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from data_prep.common.errors import InputError
+from data_prep.common.text import TextFile
 from fairseq_control.controls.request import Request, RequestParser, Value
 from fairseq_control.translate.budget import Budget
+from fairseq_control.translate.glossary.entries import Glossary
+from fairseq_control.translate.glossary.table import Languages, parse_glossary
 from fairseq_control.translate.segment import Segment
 
 T = TypeVar("T")
 PerText: TypeAlias = T | Sequence[T]  # one value for all texts, or a list with one for each
 # A request as on the command line, or as attributes by name.
 Variant: TypeAlias = PerText[str] | Mapping[str, Value]
+GlossaryLike: TypeAlias = Mapping[str, str] | str | os.PathLike[str] | None
 
 
 def segments_from_keywords(
@@ -25,6 +31,7 @@ def segments_from_keywords(
     isometric: PerText[bool | None],
     keep: str | Iterable[str] | None,
     references: PerText[str] | None,
+    glossary: Glossary | None,
 ) -> list[Segment]:
     """A segment for each text under the first variant, then under the second, and so on.
 
@@ -40,8 +47,15 @@ def segments_from_keywords(
     for variant in variants:
         requests = _requests(parser, variant, attributes, count)
         for row, (text, budget, reference) in enumerate(rows):
-            segments.append(Segment(text, requests[row], budget, terms, reference, row + 1))
+            segments.append(Segment(text, requests[row], budget, terms, reference, row + 1, glossary))
     return segments
+
+
+def as_glossary(glossary: GlossaryLike, languages: Languages) -> Glossary | None:
+    """The glossary that a mapping or a file holds."""
+    if isinstance(glossary, str | os.PathLike):
+        return parse_glossary(TextFile(Path(glossary)).text(), languages, str(glossary))
+    return glossary if isinstance(glossary, Glossary | None) else Glossary(glossary)
 
 
 def _checked_texts(texts: Any) -> list[str]:

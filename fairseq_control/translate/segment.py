@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from data_prep.common.errors import InputError
 from fairseq_control.controls.request import DialValue, Request
 from fairseq_control.translate.budget import Budget
+from fairseq_control.translate.glossary.entries import Glossary
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Segment:
         keep: Terms not to translate. Let segments share one long list, which is then indexed only once.
         reference: The translation on which an oracle request is measured.
         id: Any value of the caller's. It is copied to the result.
+        glossary: The translations that terms must get. Let segments share one.
     """
 
     text: str
@@ -28,6 +30,7 @@ class Segment:
     keep: Sequence[str] = ()
     reference: str | None = None
     id: Any = None
+    glossary: Glossary | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -40,6 +43,8 @@ class Segment:
             )
         if not isinstance(self.budget, Budget | None):
             raise InputError(f"a segment's budget is a Budget, such as Budget(0, 42), not {self.budget!r}")
+        if not isinstance(self.glossary, Glossary | None):
+            raise InputError(f"a segment's glossary is a Glossary(…), not a {type(self.glossary).__name__}")
 
 
 class Translation(NamedTuple):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, overload
 from data_prep.annotate.functions import Function
 from data_prep.common.errors import InputError
 from data_prep.common.text import MAX_LINE_BYTES
+from data_prep.languages import language
 from fairseq_control.controls.request import RequestParser, Value, needs_references
 from fairseq_control.engines.choice import load_backend
 from fairseq_control.search.options import SearchOptions
@@ -21,7 +22,13 @@ from fairseq_control.translate.drafts import Drafter
 from fairseq_control.translate.failures import catch_failures
 from fairseq_control.translate.fitting.fitter import Fitter
 from fairseq_control.translate.icu.branches import by_branch
-from fairseq_control.translate.keywords import PerText, Variant, segments_from_keywords
+from fairseq_control.translate.keywords import (
+    GlossaryLike,
+    PerText,
+    Variant,
+    as_glossary,
+    segments_from_keywords,
+)
 from fairseq_control.translate.oracle import NO_REFERENCE, with_oracle_values
 from fairseq_control.translate.passage import Passage
 from fairseq_control.translate.segment import Result, Segment, Translation
@@ -94,6 +101,11 @@ class Translator:
         return cls(stored, searcher, exact, allow_out_of_range, annotators or {})
 
     @property
+    def languages(self) -> tuple[str, str]:
+        """The source and the target language."""
+        return self.source_lang, self.target_lang
+
+    @property
     def attributes(self) -> dict[str, dict[str, Any]]:
         """What each dial accepts."""
         return self.parser.describe()
@@ -111,14 +123,16 @@ class Translator:
         self, texts: str, attr_weights: PerText[str] = ..., *,
         max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
         keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
-        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+        glossary: GlossaryLike = ..., beam: int | None = ..., lenpen: float = ...,
+        **attributes: PerText[Value],
     ) -> str: ...
     @overload
     def translate(
         self, texts: Iterable[str], attr_weights: PerText[str] = ..., *,
         max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
         keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
-        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+        glossary: GlossaryLike = ..., beam: int | None = ..., lenpen: float = ...,
+        **attributes: PerText[Value],
     ) -> list[str]: ...
     # fmt: on
     def translate(
@@ -130,6 +144,7 @@ class Translator:
         isometric: PerText[bool | None] = None,
         keep: str | Iterable[str] | None = None,
         references: PerText[str] | None = None,
+        glossary: GlossaryLike = None,
         beam: int | None = None,
         lenpen: float = SearchOptions.lenpen,
         **attributes: PerText[Value],
@@ -146,6 +161,8 @@ class Translator:
             isometric: Rephrase a translation to within 10% of the source's length.
             keep: Terms not to translate.
             references: The translations on which an oracle request is measured.
+            glossary: The translations that terms must get: a mapping, a TSV or CSV file, or a `Glossary`,
+                which is indexed only once for all calls.
             beam: The beam size, from 1 to 100. The default is 5.
             lenpen: The length penalty, as in fairseq.
             **attributes: A request by name, such as politeness="polite". None is neutral.
@@ -156,8 +173,9 @@ class Translator:
         Warns:
             TranslationWarning: A translation has a problem: it misses its budget, or looks wrong.
         """
+        glossary = as_glossary(glossary, self.languages)
         segments = segments_from_keywords(
-            self.parser, texts, [attr_weights], attributes, max_chars, isometric, keep, references
+            self.parser, texts, [attr_weights], attributes, max_chars, isometric, keep, references, glossary
         )
         found = _texts_with_warnings(self._translate_or_raise(segments, beam, lenpen))
         return found[0] if isinstance(texts, str) else found
@@ -168,14 +186,16 @@ class Translator:
         self, texts: str, n: int, attr_weights: PerText[str] = ..., *,
         max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
         keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
-        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+        glossary: GlossaryLike = ..., beam: int | None = ..., lenpen: float = ...,
+        **attributes: PerText[Value],
     ) -> list[Translation]: ...
     @overload
     def nbest(
         self, texts: Iterable[str], n: int, attr_weights: PerText[str] = ..., *,
         max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
         keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
-        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+        glossary: GlossaryLike = ..., beam: int | None = ..., lenpen: float = ...,
+        **attributes: PerText[Value],
     ) -> list[list[Translation]]: ...
     # fmt: on
     def nbest(
@@ -188,6 +208,7 @@ class Translator:
         isometric: PerText[bool | None] = None,
         keep: str | Iterable[str] | None = None,
         references: PerText[str] | None = None,
+        glossary: GlossaryLike = None,
         beam: int | None = None,
         lenpen: float = SearchOptions.lenpen,
         **attributes: PerText[Value],
@@ -196,8 +217,9 @@ class Translator:
 
         The other arguments are those of `translate`. The default beam is at least `n`.
         """
+        glossary = as_glossary(glossary, self.languages)
         segments = segments_from_keywords(
-            self.parser, texts, [attr_weights], attributes, max_chars, isometric, keep, references
+            self.parser, texts, [attr_weights], attributes, max_chars, isometric, keep, references, glossary
         )
         found = [result.nbest for result in self._translate_or_raise(segments, beam, lenpen, n)]
         return found[0] if isinstance(texts, str) else found
@@ -208,14 +230,16 @@ class Translator:
         self, texts: str, requests: Sequence[Variant], *,
         max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
         keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
-        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+        glossary: GlossaryLike = ..., beam: int | None = ..., lenpen: float = ...,
+        **attributes: PerText[Value],
     ) -> list[str]: ...
     @overload
     def variants(
         self, texts: Iterable[str], requests: Sequence[Variant], *,
         max_chars: PerText[int | None] = ..., isometric: PerText[bool | None] = ...,
         keep: str | Iterable[str] | None = ..., references: PerText[str] | None = ...,
-        beam: int | None = ..., lenpen: float = ..., **attributes: PerText[Value],
+        glossary: GlossaryLike = ..., beam: int | None = ..., lenpen: float = ...,
+        **attributes: PerText[Value],
     ) -> list[list[str]]: ...
     # fmt: on
     def variants(
@@ -227,6 +251,7 @@ class Translator:
         isometric: PerText[bool | None] = None,
         keep: str | Iterable[str] | None = None,
         references: PerText[str] | None = None,
+        glossary: GlossaryLike = None,
         beam: int | None = None,
         lenpen: float = SearchOptions.lenpen,
         **attributes: PerText[Value],
@@ -238,8 +263,9 @@ class Translator:
         """
         if isinstance(requests, str | Mapping):
             raise InputError("variants takes a list of requests")
+        glossary = as_glossary(glossary, self.languages)
         segments = segments_from_keywords(
-            self.parser, texts, requests, attributes, max_chars, isometric, keep, references
+            self.parser, texts, requests, attributes, max_chars, isometric, keep, references, glossary
         )
         found = _texts_with_warnings(self._translate_or_raise(segments, beam, lenpen))
         if isinstance(texts, str):
@@ -276,7 +302,7 @@ class Translator:
     ) -> list[Passage]:
         if not (isinstance(nbest, int) and 1 <= nbest <= options.beam):
             raise InputError(f"n must be from 1 to the beam, {options.beam}")
-        checked = [(segment, _error(segment, nbest)) for segment in segments]
+        checked = [(segment, _error(segment, nbest, self.languages)) for segment in segments]
         valid = [segment for segment, error in checked if not error]
         valid = with_oracle_values(valid, lambda name, pairs: self.annotator.values(name, pairs))
         options = self._with_pruning(options, nbest)
@@ -310,7 +336,7 @@ class Translator:
         return results
 
 
-def _error(segment: Segment, nbest: int) -> str | None:
+def _error(segment: Segment, nbest: int, languages: tuple[str, str]) -> str | None:
     """Why a segment cannot be translated, as far as that shows before it is split into subwords."""
     if len(segment.text) > MAX_LINE_BYTES:
         return f"longer than {MAX_LINE_BYTES:,} characters; split it"
@@ -320,6 +346,9 @@ def _error(segment: Segment, nbest: int) -> str | None:
         return NO_NBEST_WITH_BUDGET
     if segment.reference is None and needs_references(segment.request):
         return NO_REFERENCE
+    own = segment.glossary.languages if segment.glossary else None
+    if own and [language(x).code for x in own] != [language(x).code for x in languages]:
+        return f"the glossary is from {' to '.join(own)}, but the model is from {' to '.join(languages)}"
     return None
 
 

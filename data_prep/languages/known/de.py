@@ -87,6 +87,41 @@ SHORTENINGS = Shortenings(
     | {rf"(?<= ){word}(?= {UNITS}\b)": str(value) for word, value in (NUMBERS | LARGER_NUMBERS).items()}
 )
 
+PARTICLE = one_of("ab an auf aus bei ein fest frei her herunter hin hinzu hoch mit nach vor weiter zu zurück")
+LAST_SYLLABLE = "([^aeiouäöü]+(?:e[lnr])?)$"  # what follows the vowel that may take an umlaut
+PARTICIPLE_ENDINGS = ("t", "te", "tem", "ten", "ter", "tes", "et", "ete", "etem", "eten", "eter", "etes")
+
+
+def _with_endings(stem: str, *endings: str) -> str:
+    return "|".join(stem + ending for ending in endings)
+
+
+INFLECTIONS = {
+    r"(?<!e)$": "e|em|en|er|ern|es|s",
+    r"(?:(?<=e)|(?<=e[lr]))$": "n|ns|s",
+    r"(?<=in)$": "nen",
+    r"(?<=[iu]s)$": "se|sen|ses",
+    r"(?<=\w{3})(?:a|o|um|us)$": "en|a|i",
+    rf"(?<![ae])a(u?){LAST_SYLLABLE}": _with_endings(r"ä\1\2", "", "e", "en", "er", "ern", "n"),
+    rf"o{LAST_SYLLABLE}": _with_endings(r"ö\1", "", "e", "en", "er", "ern", "n"),
+    rf"(?<![ae])u{LAST_SYLLABLE}": _with_endings(r"ü\1", "", "e", "en", "er", "ern", "n"),
+    # Weak verbs. The past and the participle of a strong verb are not recognised.
+    r"(?<=\w{3})(?:en|(?<=e[lr])n)$": _with_endings("", "e", "st", "est", *PARTICIPLE_ENDINGS),
+    rf"^({PARTICLE}?)(\w{{3,}}?)e?n$": _with_endings(r"\1ge\2", "en", *PARTICIPLE_ENDINGS),
+    rf"^({PARTICLE})(\w{{3,}}?)(e?n)$": r"\1zu\2\3|\2\3 \1|\2e \1|\2st \1|\2est \1|\2t \1|\2et \1",
+}
+PLURALS = {
+    r"(?:(?<=ung)|(?<=[hk]eit)|(?<=schaft)|(?<=ion)|(?<=tät)|(?<=[ae]nz)|(?<=ur)|(?<=ik)|(?<=ist))$": "en",
+    r"(?<=ont)o$|(?<=\w{3})um$|(?<=[ei][mr]m)a$|(?<=em)a$": "en",
+    r"(?<=e)$": "n",
+    r"(?<=erin)$": "nen",
+    r"(?<=nis)$": "se",
+    r"(?<=e[lnr])$": "",
+    r"(?:(?<=[aiouy])|(?<=et)|(?<=ing))$": "s",
+    r"a(tz|ng|ll|st|um|uf|(?<=[rl]a)g|(?<=la)n)$": r"ä\1e",
+    r"$": "e",
+}
+
 LANGUAGE = Language(
     code="de",
     name="German",
@@ -112,6 +147,9 @@ LANGUAGE = Language(
     ),
     shortenings=SHORTENINGS,
     relative_length=1.17,
+    inflections=INFLECTIONS,
+    plurals=PLURALS,
+    has_compounds=True,
     address_forms={"informal": DU_PRONOUNS, "polite": SIE_PRONOUNS},
     register_signs={
         "informal": "(?i)" + any_word(DU_PRONOUNS),

@@ -24,6 +24,18 @@ LANGUAGE = Language(
     ),
     shortenings=SHORTENINGS,
     relative_length=1,
+    # Only plurals: "accounting" and "booked" are seldom forms of the terms "account" and "book".
+    inflections={
+        r"(?<=\w\w)(?<![sxz])$": "s",
+        r"(?:(?<=\w\w[sxzo])|(?<=[cs]h))$": "es",
+        r"(?<=[^aeiou])y$": "ies",
+        r"(?<=[aeil])fe?$": "ves",
+        r"(?<=s)is$": "es",
+        r"(?<=\w{3})[ei]x$": "ices",
+        r"man$": "men",
+        r"child$": "children",
+        r"person$": "people",
+    },
     address_forms={},
     register_signs={},
     stemmer="english",
