@@ -54,6 +54,8 @@ setup(
         "ja": ["sacrebleu[ja]>=2.4", "sudachidict-core", "sudachipy>=0.7,<0.8"],
         "ngrams": ["varikn>=1.2.1"],
         "mace": ["crowd-kit>=1.4"],
+        "moses": ["sacremoses"],
+        "serve": ["fastapi>=0.115", "platformdirs>=4", "python-multipart>=0.0.18", "uvicorn>=0.30"],
         "subtitles": ["icu4py>=1.1", "pysubs2>=1.8"],
         "test": ["hypothesis", "pytest"],
     },

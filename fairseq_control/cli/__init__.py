@@ -21,6 +21,7 @@ COMMANDS = (
     "export",
     "retrofit",
     "translate",
+    "serve",
     "info",
     "bake",
     "infer-style",

@@ -4,6 +4,7 @@ import sys
 
 # For each extra of the package, the top-level modules that it brings.
 EXTRAS = {
+    "moses": ("sacremoses",),
     "hf": ("torch", "transformers", "tokenizers"),
     "data": (
         "jinja2",
@@ -18,6 +19,7 @@ EXTRAS = {
     "ja": ("sudachipy", "sudachidict_core", "MeCab", "ipadic"),
     "mace": ("crowdkit", "pandas"),
     "ngrams": ("varikn",),
+    "serve": ("fastapi", "starlette", "pydantic", "platformdirs", "python_multipart", "uvicorn"),
     "subtitles": ("icu4py", "pysubs2"),
 }
 FAIRSEQ_MODULES = ("fairseq", "fairseq_cli", "omegaconf", "hydra")
