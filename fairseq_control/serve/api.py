@@ -1,22 +1,61 @@
-"""Our own endpoints: the models, and translating the objects of JSON lines."""
+"""Our own endpoints: the health check, the models, and translating the objects of JSON lines."""
 
+import asyncio
 import json
-from itertools import islice
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
 from data_prep.common.errors import InputError
 from fairseq_control.formats.json_lines import read_json_line, write_json_line
 from fairseq_control.formats.lines import LineSettings
-from fairseq_control.serve.models import named
+from fairseq_control.serve.access import media_type
+from fairseq_control.serve.glossaries import indexed
+from fairseq_control.serve.models import Model, named
+from fairseq_control.serve.scheduler import check_size
 from fairseq_control.serve.state import Shared
-from fairseq_control.translate.segment import Result
+from fairseq_control.translate.glossary.entries import Glossary
+from fairseq_control.translate.segment import Result, Segment
 
-router = APIRouter(prefix="/api", tags=["fairseq-control"])
+JSON, JSON_LINES = "application/json", ("application/jsonl", "application/x-ndjson")
+SMALL_BODY_BYTES = 4000  # read sooner than a thread could be woken for it
+
+OBJECT = {
+    "type": "object",
+    "required": ["text"],
+    "properties": {
+        "text": {"type": "string"},
+        "id": {"description": "copied to the answer"},
+        "attr_weights": {"type": "string"},
+        "max_chars": {"type": "integer", "minimum": 1},
+        "isometric": {"type": "boolean"},
+        "glossary": {"type": "object", "additionalProperties": {"type": "string"}},
+    },
+    "additionalProperties": {"type": ["string", "number", "null"], "description": "a dial's value"},
+}
+BODIES = {
+    JSON: {"schema": {"anyOf": [OBJECT, {"type": "array", "items": OBJECT}]}},
+    JSON_LINES[0]: {"schema": {"type": "string"}},
+}
+
+router = APIRouter(tags=["fairseq-control"])
 
 
-@router.get("/models")
+class Batch(NamedTuple):
+    items: list[Segment | Result]  # an object that cannot be translated has its error result already
+    is_one_object: bool
+
+
+@router.get("/health")
+async def health() -> dict[str, str]:
+    """Answers once the models are loaded, however busy they are."""
+    return {"status": "ok"}
+
+
+@router.get("/api/models")
 async def list_models(state: Shared) -> list[dict[str, Any]]:
     """Each model's name, languages and dials."""
     return [
@@ -25,18 +64,64 @@ async def list_models(state: Shared) -> list[dict[str, Any]]:
     ]
 
 
-@router.post("/translate")
-async def translate(request: Request, state: Shared, model: str | None = None) -> Response:
-    """Translate a list of objects."""
-    chosen = named(state.models, model)
+@router.post("/api/translate", openapi_extra={"requestBody": {"required": True, "content": BODIES}})
+async def translate(
+    request: Request, state: Shared, model: str | None = None, glossary_id: str | None = None
+) -> Response:
+    """Translate one object, a list of them, or JSON lines. The answer has the same form.
+
+    Each answer has `text`, `score`, any `problem`, and `rephrased` and `free` if a limit changed it.
+    In a list or in lines, an object that cannot be translated gets an `error`, and the others go on.
+    """
+    if unknown := request.query_params.keys() - {"model", "glossary_id", "key", "auth_key"}:
+        raise InputError(f"{min(unknown)!r} belongs in each object, not in the address")
+    chosen, body, kind = named(state.models, model), await request.body(), media_type(request)
+    stored = (
+        await asyncio.to_thread(state.glossaries.terms_for, [glossary_id], chosen) if glossary_id else None
+    )
+    read = partial(_read, body, kind in JSON_LINES, chosen, stored)
+    batch = read() if len(body) <= SMALL_BODY_BYTES else await asyncio.to_thread(read)
+    translated = iter(
+        await state.scheduler.translate(chosen, [x for x in batch.items if isinstance(x, Segment)])
+    )
+    results = [x if isinstance(x, Result) else next(translated) for x in batch.items]
+    lines = [write_json_line([result], with_nbest=False) for result in results]
+    if kind in JSON_LINES:
+        return Response("".join(f"{line}\n" for line in lines), media_type=kind)
+    if batch.is_one_object and results[0].error:
+        raise InputError(results[0].error)
+    return Response(lines[0] if batch.is_one_object else f"[{', '.join(lines)}]", media_type=JSON)
+
+
+def _read(body: bytes, is_lines: bool, model: Model, stored: Glossary | None) -> Batch:
     try:
-        objects = await request.json()
-    except ValueError as error:
-        raise InputError(f"not valid JSON: {error}") from error
-    parsed = [read_json_line(json.dumps(x), LineSettings(), chosen.parser) for x in objects]
-    segments = [x for own in parsed if not isinstance(own, Result) for x in own]
-    results = iter(await state.scheduler.translate(chosen, segments))
-    lines = [
-        write_json_line([x] if isinstance(x, Result) else list(islice(results, 1)), False) for x in parsed
-    ]
-    return Response(f"[{', '.join(lines)}]", media_type="application/json")
+        text = body.decode("utf-8-sig")
+        value = None if is_lines else json.loads(text)
+    except (ValueError, RecursionError) as error:
+        advice = f"JSON lines need the Content-Type {JSON_LINES[0]}"
+        raise InputError(f"the body is not valid JSON in UTF-8: {error}. {advice}") from error
+    is_one_object = not (is_lines or isinstance(value, list))
+    if is_lines:
+        lines = text.removesuffix("\n").split("\n") if text else []
+    else:
+        check_size(1 if is_one_object else len(value), 0)
+        lines = [text] if is_one_object else list(map(json.dumps, value))
+    check_size(len(lines), 0)
+    items = [_read_line(line, model, stored) for line in lines]
+    check_size(len(items), sum(len(x.text) for x in items if isinstance(x, Segment)))
+    return Batch(items, is_one_object)
+
+
+def _read_line(line: str, model: Model, stored: Glossary | None) -> Segment | Result:
+    """An object's segment. Its own glossary takes the place of the stored one."""
+    terms = None
+    with suppress(ValueError, RecursionError):  # `read_json_line` says what is wrong
+        if isinstance(fields := json.loads(line), dict) and "glossary" in fields:
+            terms, line = fields.pop("glossary"), json.dumps(fields)
+    found = read_json_line(line, LineSettings(), model.parser)
+    if isinstance(found, Result):
+        return found
+    try:
+        return replace(found[0], glossary=stored if terms is None else indexed(Glossary(terms), model))
+    except InputError as error:
+        return Result(error=str(error), id=found[0].id)

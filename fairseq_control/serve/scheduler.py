@@ -17,6 +17,7 @@ from fairseq_control.serve.turns import Turns
 from fairseq_control.translate.segment import Result, Segment
 from fairseq_control.translate.translator import Translator
 
+MAX_TEXTS, MAX_CHARACTERS = 5000, 200_000  # of one request
 # Work is measured in characters. A segment counts at least as a short sentence, and fitting it to a budget
 # takes several searches.
 SHORT_WORK, BATCH_WORK, LEAST_WORK, BUDGET_FACTOR = 600, 4000, 20, 5
@@ -26,6 +27,17 @@ LONG_JOBS_AT_ONCE = 8  # each holds the memory of a search
 LINGER_SHARE, MAX_LINGER_SECONDS = 0.25, 0.1
 
 T = TypeVar("T")
+
+
+def too_busy() -> HTTPException:
+    return HTTPException(429, "too many requests are waiting; try again soon", {"Retry-After": "1"})
+
+
+def check_size(count: int, characters: int) -> None:
+    """Refuse a request that has too many texts, or too many characters in them."""
+    if count > MAX_TEXTS or characters > MAX_CHARACTERS:
+        limits = f"{MAX_TEXTS:,} texts and {MAX_CHARACTERS:,} characters"
+        raise HTTPException(413, f"a request may have at most {limits}; send it in parts")
 
 
 @dataclass(eq=False)
@@ -45,7 +57,7 @@ class _Places:
     @contextmanager
     def one(self) -> Iterator[None]:
         if not self.free:
-            raise HTTPException(429, "too many requests are waiting; try again soon", {"Retry-After": "1"})
+            raise too_busy()
         self.free -= 1
         try:
             yield
