@@ -1,4 +1,4 @@
-"""JSON lines: each line is an object with a text and, optionally, its own request, budget and id.
+"""JSON lines: each line is an object with a text and, optionally, its own request, budget, glossary and id.
 
 The `id` of these segments is a dict of the fields to copy to the output, because null is a valid id too.
 """
@@ -10,6 +10,7 @@ from typing import Any
 from data_prep.common.errors import InputError
 from fairseq_control.controls.request import RequestParser
 from fairseq_control.formats.lines import LineSettings, read_line
+from fairseq_control.translate.glossary.entries import Glossary
 from fairseq_control.translate.segment import Result, Segment, Translation
 
 EXPECTED = 'expected an object with a string under "text"'
@@ -30,6 +31,10 @@ def read_json_line(line: str, settings: LineSettings, parser: RequestParser) -> 
             limits["max_chars"] = int(most)  # pandas writes 40.0 in a column that has gaps
         if limits.get("max_chars") is not None or limits.get("isometric"):
             settings = settings._replace(max_chars=None, isometric=False)  # the line has a budget of its own
+        if (terms := fields.pop("glossary", None)) is not None:
+            if not isinstance(terms, dict):
+                raise InputError('glossary is an object such as {"account": "Konto"}')
+            settings = settings._replace(glossary=Glossary(terms))
         written = fields.pop("attr_weights", None) or ""
         requests = [parser.parse(written, default, fields.items()) for default in settings.requests]
         return read_line(text, settings._replace(requests=requests, **limits), copied)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from fairseq_control.controls.request import Request
 from fairseq_control.translate.budget import Budget
+from fairseq_control.translate.glossary.entries import Glossary
 from fairseq_control.translate.segment import Result, Segment
 
 
@@ -16,12 +17,16 @@ class LineSettings(NamedTuple):
     isometric: bool | None = False
     keep: Sequence[str] = ()
     reference: str | None = None
+    glossary: Glossary | None = None
 
 
 def read_line(text: str, settings: LineSettings, id: Any = None) -> list[Segment]:
     """A segment for each request."""
     budget = Budget.of(text, settings.max_chars, settings.isometric)
-    return [Segment(text, x, budget, settings.keep, settings.reference, id) for x in settings.requests]
+    return [
+        Segment(text, x, budget, settings.keep, settings.reference, id, settings.glossary)
+        for x in settings.requests
+    ]
 
 
 def write_line(results: Sequence[Result]) -> str:

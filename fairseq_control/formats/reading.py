@@ -1,8 +1,10 @@
-"""Reading the lines of a file or a pipe, and noticing when a pipe pauses."""
+"""Reading a file or a pipe, and noticing when a pipe pauses."""
 
+import gzip
 import os
 import stat
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -10,6 +12,7 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import Any
 
+from data_prep.common.errors import InputError
 from data_prep.common.text import Line, TextFile
 
 PAUSE_SECONDS = 0.005  # a pipe that is silent for this long has paused
@@ -60,6 +63,16 @@ class LineReader(TextFile):
         if self.is_pipe and not self.path:  # Python aborts on exit if a thread is waiting inside sys.stdin
             return open(sys.stdin.fileno(), "rb", closefd=False)
         return super()._open()
+
+
+def read_bytes(path: Path | None) -> bytes:
+    """The whole content of a file, which may be `.gz`, or of standard input."""
+    try:
+        data = path.read_bytes() if path else sys.stdin.buffer.read()
+        return gzip.decompress(data) if path and path.suffix.lower() == ".gz" else data
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path or 'standard input'}: {cause}") from error
 
 
 def _is_pipe(path: Path | None) -> bool:

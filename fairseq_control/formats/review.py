@@ -1,22 +1,30 @@
-"""The review: a list of the lines or cues that were rephrased or are doubtful, for a person to check."""
+"""The review: the lines, cues or strings that were rephrased or are doubtful, for a person to check."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fairseq_control.formats.spreadsheet import new_spreadsheet
 
+if TYPE_CHECKING:
+    from fairseq_control.translate.segment import Result
+
 
 class ReviewEntry(NamedTuple):
-    """One line or cue to check. The fields are the columns of the review file."""
+    """One line, cue or string to check. The fields are the columns of the review file."""
 
-    number: str  # of the line, or the cue's number or identifier
-    time: str  # a cue's start and end; empty for a line
+    number: str  # of the line, the cue's number or identifier, or the string's place
+    time: str  # a cue's start and end; otherwise empty
     source: str
     before: str  # the free translation, if it was rephrased; otherwise empty
     after: str  # what the output holds
     reason: str
+
+
+def problems_of(result: "Result") -> Sequence[str]:
+    """What to report about a result: its error, or else its problems."""
+    return [f"not translated: {result.error}"] if result.error else result.problems
 
 
 def reason_for(is_rephrased: bool, problems: Iterable[str]) -> str:

@@ -13,7 +13,7 @@ from fairseq_control.formats.json_lines import read_json_line, write_json_line
 from fairseq_control.formats.lines import LineSettings, read_line, write_line
 from fairseq_control.formats.reading import LineReader
 from fairseq_control.formats.recognition import HEAD_LINES, check_is_json_lines, check_is_text
-from fairseq_control.formats.review import ReviewEntry, reason_for
+from fairseq_control.formats.review import ReviewEntry, problems_of, reason_for
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.translate.oracle import NO_REFERENCE
 from fairseq_control.translate.segment import Result, Segment
@@ -131,7 +131,6 @@ class Stream:
 
 def _review(number: int, source: str, results: list[Result]) -> Iterator[ReviewEntry]:
     for column, result in enumerate(results, start=1):
-        problems = [f"not translated: {result.error}"] if result.error else result.problems
-        if reason := reason_for(result.free is not None, problems):
+        if reason := reason_for(result.is_rephrased, problems_of(result)):
             request = f"request {column}: " if len(results) > 1 else ""
             yield ReviewEntry(str(number), "", source, result.free or "", result.text, request + reason)

@@ -14,6 +14,7 @@ from fairseq_control.subtitles.screen import MAX_CUE_CHARACTERS, Screen
 from fairseq_control.subtitles.turns import TurnReader
 from fairseq_control.subtitles.utterances import Joiner, Utterance
 from fairseq_control.translate.budget import Budget
+from fairseq_control.translate.glossary.entries import Glossary
 from fairseq_control.translate.passage import Passage
 from fairseq_control.translate.segment import Result, Segment
 from fairseq_control.translate.translator import Translator
@@ -46,6 +47,7 @@ def translate_subtitles(
     cues: NamedRequests = (),
     speakers: NamedRequests = (),
     keep: Sequence[str] = (),
+    glossary: Glossary | None = None,
     beam: int = SearchOptions.beam,
     lenpen: float = SearchOptions.lenpen,
 ) -> Subtitles:
@@ -62,6 +64,7 @@ def translate_subtitles(
         cues: Requests by a cue's number, identifier or range. They override those of `speakers`.
         speakers: Requests by a speaker's name. They override `attr_weights`.
         keep: Terms not to translate.
+        glossary: The translations that terms must get.
         beam: The beam size.
         lenpen: The length penalty.
     """
@@ -71,7 +74,7 @@ def translate_subtitles(
     turns = [turn for own in screen.turns for turn in own]
     requests = SubtitleRequests(translator.parser, attr_weights, cues, speakers, document.cues, turns)
     segments = [
-        Segment(x.source(), requests.of(x.turns), keep=keep, id=x)
+        Segment(x.source(), requests.of(x.turns), keep=keep, id=x, glossary=glossary)
         for x in Joiner(document.cues, source, screen.rolling).utterances(turns)
     ]
     options = SearchOptions(beam, lenpen)

@@ -9,7 +9,7 @@ from fairseq_control.formats.terms import read_terms
 
 
 @pytest.mark.parametrize(
-    "name", ["a.po", "a.XLF", "a.html", "a.ttml", "a.docx", "a.pdf", "a.csv.gz", "a.yml"]
+    "name", ["a.mo", "a.TMX", "a.html", "a.ttml", "a.docx", "a.pdf", "a.csv.gz", "a.yml"]
 )
 def test_an_unread_format_is_refused_before_the_model_loads(name):
     with pytest.raises(SystemExit, match=f"{name}: .* does not read.*--format text"):
@@ -18,8 +18,7 @@ def test_an_unread_format_is_refused_before_the_model_loads(name):
 
 @pytest.mark.parametrize("text", ['{\n "text": "Go."\n}', '{"save": "Save"}', '[{"text": "Go."}]'])
 def test_a_json_document_is_not_json_lines(tmp_path, text):
-    with pytest.raises(InputError, match="is a JSON document"):
-        format_of(write(tmp_path / "en.json", [text]), "UTF-8")
+    assert format_of(write(tmp_path / "en.json", [text]), "UTF-8") == "json"
     assert format_of(write(tmp_path / "en.json", ["", '{"id": 1, "text": "Go."}']), "UTF-8") == "jsonl"
 
 
@@ -28,6 +27,7 @@ def test_a_json_document_is_not_json_lines(tmp_path, text):
     [
         ('# A title\n#, fuzzy\n\nmsgid ""', "line 4: this looks like a PO"),
         ('<?xml version="1.0"?>', "XML"),
+        ('<?xml version="1.0"?>\n<xliff version="2.0">', "give --format xliff"),
         ("\n<!DOCTYPE html>", "HTML"),
         ('<tt xmlns="x">', "XML"),
         ('{\n  "save-as": "Save as"\n}', "JSON document"),

@@ -23,6 +23,7 @@ MAX_CHARACTERS = 20_000
 # The number that the model sees in each plural category, so that it inflects the words around it.
 SAMPLES = {"zero": 0, "one": 1, "two": 2, "few": 3}
 OTHER_SAMPLE = 25
+LEFT_UNTRANSLATED = "the ICU message is left untranslated"
 
 
 class Wording(NamedTuple):
@@ -37,12 +38,21 @@ class Wording(NamedTuple):
         tokens = re.findall(pattern, translation)
         return [self.arguments.get(x) or (Verbatim(x) if x[0] == "<" and x[1:] else x) for x in tokens]
 
+    def with_names(self) -> str:
+        """The text with each argument's own spelling, and a # as the name of its argument."""
+        spellings = (
+            x if isinstance(x, str) else f"{{{x.name}}}" if isinstance(x, Count) else write([x])
+            for x in self.parts(self.text)
+        )
+        return "".join(spellings).replace(", number}", "}")
+
 
 class Fork(NamedTuple):
     """A choice whose branches each hold the whole message."""
 
     choice: Choice
     branches: Sequence["Fork | Wording"]
+    is_whole: bool  # nothing stood outside the choice, as some libraries require
 
 
 def by_branch(
@@ -59,9 +69,17 @@ def by_branch(
                 raise tree
             found.append(_joined(tree, list(islice(results, len(group)))) if tree else next(results))
         except InputError as error:
-            problem = f"the ICU message is left untranslated: {error}"
+            problem = f"{LEFT_UNTRANSLATED}: {error}"
             found.append(Result(segment.text, problems=(problem,), id=segment.id))
     return found
+
+
+def wordings(text: str) -> list[str]:
+    """Each text that an ICU message can show, with its arguments as {name}. Any other text is its own."""
+    tree = _tree_or_problem(text)
+    if isinstance(tree, InputError):
+        raise tree
+    return [wording.with_names() for wording in _wordings(tree)] if tree else [text]
 
 
 def _tree_or_problem(text: str) -> Fork | InputError | None:
@@ -93,7 +111,7 @@ def _expanded(
         for x in choice.branches
         if decided in (None, x.key)
     ]
-    return branches[0] if decided else Fork(choice, branches)
+    return branches[0] if decided else Fork(choice, branches, len(parts) == 1)
 
 
 def _question(choice: Choice) -> object:
@@ -173,8 +191,11 @@ def _folded(tree: Fork | Wording, translations: Iterator[str]) -> list[Part]:
     if isinstance(tree, Wording):
         return tree.parts(next(translations))
     branches = [_folded(branch, translations) for branch in tree.branches]
-    before = _shared_start(branches, tree.choice)
-    after = _shared_start([x[len(before) :][::-1] for x in branches], tree.choice)[::-1]
+    before: list[Part] = []
+    after: list[Part] = []
+    if not tree.is_whole:
+        before = _shared_start(branches, tree.choice)
+        after = _shared_start([x[len(before) :][::-1] for x in branches], tree.choice)[::-1]
     own = [
         branch._replace(parts=parts[len(before) : len(parts) - len(after)])
         for branch, parts in zip(tree.choice.branches, branches, strict=True)

@@ -61,7 +61,7 @@ def places(text: str, marks: Iterable[Mark], whole: Iterable[Span]) -> Iterator[
     for mark in marks:
         start = end = ideal = ends[round(mark.place * (len(ends) - 1))]
         if mark.letter:
-            place = _place_of_key(blanked(text, spans, "\0"), mark.letter, ideal)
+            place = place_of_key(blanked(text, spans, "\0"), mark.letter, ideal)
             yield (place, place), mark.text
             continue
         if 0 < mark.place < 1:
@@ -82,7 +82,7 @@ def places(text: str, marks: Iterable[Mark], whole: Iterable[Span]) -> Iterator[
         done = max(end, done)
 
 
-def _place_of_key(text: str, letter: str, ideal: int) -> int:
+def place_of_key(text: str, letter: str, ideal: int) -> int:
     """Where an access key goes: before the same letter if there is one, and at a word's start if it can."""
 
     def distance(place: int) -> tuple[bool, bool, int]:

@@ -20,6 +20,7 @@ BBCODE = r"\[(/?)([A-Za-z]+)(=[^\[\]]*)?\]"
 BBCODE_STYLES = ("b", "i", "u", "s", "url", "color", "size", "font", "quote", "spoiler", "center")
 ACCESS_KEY = r"(?<!\S)&(?=[^\W\d_])"  # of a menu item, as in "&Open"
 INNER_ACCESS_KEY = r"(?<![\w=?/])([^\W\d_]+)&([^\W\d_]+)(?![\w=])"  # as in "E&xit"
+JOINED_WORDS = r"(?i)drag&drop|(?:copy|cut)&paste|plug&play|point&click|(?:find|search)&replace|rock&roll"
 VOID = ("br", "hr", "wbr", "img", "input")  # HTML's elements without content
 OPENING, NEITHER, CLOSING = 1, 0, -1
 
@@ -69,6 +70,19 @@ def enclosures(tags: Iterable[Tag]) -> list[Enclosure]:
     return found + [Enclosure(tag.span, None) for tag in reversed(unclosed)]
 
 
+def is_access_key(before: str, after: str, text: str) -> bool:
+    """Whether an & between these letters marks a key, and does not join words as in AT&T and drag&drop."""
+    word = before + after
+    if re.fullmatch(JOINED_WORDS, f"{before}&{after}"):
+        return False
+    is_sentence = bool(re.search(r"(?<!\.)[.!?]\s*\Z", text))
+    if word.isupper():
+        return len(word) > 3 and not is_sentence
+    joins_letters = len(word) == 2 and not re.search("[aeiou]", word.lower())
+    joins_words = is_sentence and (before.islower() or min(len(before), len(after)) > 3)
+    return after.islower() and not (joins_letters or joins_words)
+
+
 def _tag(match: re.Match[str]) -> Tag:
     if switch := re.fullmatch(r"\{\\([ibus])([01])\}", match[0]):
         return Tag(match.span(), switch[1], OPENING if switch[2] == "1" else CLOSING)
@@ -91,14 +105,10 @@ def _bbcode(text: str) -> Iterator[Tag]:
 
 
 def _access_keys(text: str) -> Iterator[int]:
-    """Where an & marks an access key, and does not join two words as in AT&T, b&w and drag&drop."""
     yield from (match.start() for match in re.finditer(ACCESS_KEY, text))
-    if text.count("&") == 1 and (match := re.search(INNER_ACCESS_KEY, text)):
-        before, after = match.groups()
-        is_prose = before.islower() and re.search(r"(?<!\.)[.!?]\s*\Z", text)
-        joins_letters = len(before + after) == 2 and not re.search("[aeiou]", (before + after).lower())
-        if after.islower() and min(len(before), len(after)) < 4 and not (is_prose or joins_letters):
-            yield match.end(1)
+    match = re.search(INNER_ACCESS_KEY, text) if text.count("&") == 1 else None
+    if match and is_access_key(match[1], match[2], text):
+        yield match.end(1)
 
 
 def _emphasis(text: str) -> Iterator[Tag]:

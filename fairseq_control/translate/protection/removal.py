@@ -112,8 +112,11 @@ def _without(text: str, cuts: Sequence[Span], tags: Set[int]) -> str:
     """The text without the cuts. A space replaces one between two words, but not a tag as in <u>S</u>ave."""
     kept, last = [], ""
     for (start, _), piece in zip([(0, 0), *cuts], between(text, cuts), strict=True):
-        is_in_word = start in tags and text[start - 1 : start].isalpha() and piece[:1].islower()
-        kept.append(" " * (_is_in_word(last) and _is_in_word(piece[:1]) and not is_in_word) + piece)
+        before, after = text[start - 1 : start], piece[:1]
+        is_in_word = (
+            start in tags and before.isalpha() and (after.islower() or (before.isupper() and after.isupper()))
+        )
+        kept.append(" " * (_is_in_word(last) and _is_in_word(after) and not is_in_word) + piece)
         last = piece[-1:] or last
     return " ".join("".join(kept).split())
 

@@ -18,6 +18,11 @@ NUMERIC = (
     r"|(?i:(?<![a-z])(?:count|num|number|total|amount|percent|(?:second|minute|hour|day|week|month|year)s)"
     r"(?![a-z]))"
 )
+# What follows a placeholder that stands for a number, whatever its name.
+COUNTED = re.compile(
+    r" (?:(?:milli)?second|minute|hour|day|week|month|year|time|(?:kilo|mega|giga)?byte|character|digit|pixel"
+    r"|file|item|line|row|page|result|error|message)s\b"
+)
 
 
 def substitutes(found: Survey, known: Characters, attempt: int) -> dict[Span, str]:
@@ -42,7 +47,8 @@ def substitutes(found: Survey, known: Characters, attempt: int) -> dict[Span, st
         elif attempt == 0 and bare not in taken and _is_readable(bare, known):
             word = bare
         else:
-            word = next((x for pool in _pools(bare, attempt) for x in unused if x in pool), NAMES[0])
+            pools = _pools(bare, attempt, bool(COUNTED.match(text, span[1]) and verbatim_spans(bare)))
+            word = next((x for pool in pools for x in unused if x in pool), NAMES[0])
         chosen[term] = words[span] = word
         taken.add(word)
         unused = [x for x in unused if x != word]
@@ -60,11 +66,15 @@ def _is_readable(term: str, known: Characters) -> bool:
     return any(map(str.isalnum, term)) and known.issuperset(term) and not verbatim_spans(term)
 
 
-def _pools(term: str, attempt: int) -> list[tuple[str, ...]]:
-    """Where to look for a term's substitute, in order."""
+def _pools(term: str, attempt: int, counts: bool) -> list[tuple[str, ...]]:
+    """Where to look for a term's substitute, in order. One that `counts` something is a number."""
     pools: list[tuple[str, ...]] = [NAMES, NUMBERS]
     if re.fullmatch(r"[12]\d{3}", term):
         pools = [YEARS, NUMBERS]
-    elif re.search(NUMERIC, term) or (re.search(r"\d", term) and not re.search(r"[^\W\d]{2}|\$s", term)):
+    elif (
+        counts
+        or re.search(NUMERIC, term)
+        or (re.search(r"\d", term) and not re.search(r"[^\W\d]{2}|\$s", term))
+    ):
         pools = [NUMBERS, NAMES]
     return pools[::-1] if attempt == 2 else pools

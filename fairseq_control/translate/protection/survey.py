@@ -20,7 +20,8 @@ from fairseq_control.translate.protection.spans import Span, blanked, covered, m
 from fairseq_control.translate.protection.terms import unreadable_terms
 from fairseq_control.translate.protection.verbatim import verbatim_spans
 
-SAMPLE = r"\{#(\d+)_*\}"  # a placeholder that names the number which the model should see for it
+# A placeholder that names the number which the model should see for it. With a colon, it keeps its order.
+SAMPLE = r"\{:?#(\d+)_*\}"
 # The tags that style words, or name a voice. The partner of a single one is likely in another sentence.
 STYLE_TAG = r"<(?:/|(?:[abiuscv]|em|strong|span|font|mark|small|\d+)\b|[^=]*=)"
 HIDDEN = "\1"  # hides a character from the patterns, being neither a letter, a sign nor a space

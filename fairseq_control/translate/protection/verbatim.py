@@ -19,6 +19,9 @@ FORMULA = (
 INDEX = r"(?!\[[bius]\]\w)\[[\w\"':-]*\]"  # but not BBCode's un[b]sure[/b]
 IN_LINK = r"""(?:\(\w*\)|\[[\w:]*\]|[^\s<>"()\[\]])*(?:[\w/=]|\(\w*\))"""
 PRINTF = r"%(?:\d+\$|\([\w.-]+\)|<\w+>)?[-+#0']{0,3}(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh?|ll?|[Lzjtq])?[A-Za-z@]"
+PERCENT = rf"%#@\w+@|%[^\W\d][\w.-]+%(?![\w(.%@])|(?<!\d){PRINTF}|%%|(?<!\d)%L?\d\d?(?!\d)"
+# As {0:d}, {{ name }} and {% if x %}.
+BRACES = r"[$#%]?\{(?!\\|\w+ \w+ \w)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 # Each pattern follows a character that every match holds. An earlier one hides its matches from the rest.
 PATTERNS = [
     ("`", r"(?<![`\\])(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)"),  # Markdown's code
@@ -28,16 +31,13 @@ PATTERNS = [
     ("<", FORMULA),
     ("[", r"(?i)\[(code|img)(?:=[^\[\]]*)?\](?:(?!\[\1).){0,500}?\[/\1\]"),  # BBCode
     ("\\", INTERPOLATION),
-    (
-        "{",
-        r"[$#%]?\{(?!\\|\w+ \w+ \w)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}",
-    ),  # {0:d}, {{ name }}, {% if x %}
+    ("{", BRACES),
     ("/", rf"\b[a-z]{{2,10}}://{IN_LINK}"),  # a link
     ("w", rf"\bwww\.{IN_LINK}"),
     ("@", r"(?<![\w.+-])\w[\w.+'-]{0,63}@[\w-]+(?:\.[\w-]+)+"),  # an address
     ("\\", WINDOWS_PATH),
     ("/", r"(?<![^\s(\"'])(?:~|\.\.?)?/[\w.-]+/[\w./-]*[\w/]"),  # a Unix path
-    ("%", rf"%#@\w+@|%[^\W\d][\w.-]+%(?![\w(.%@])|(?<!\d){PRINTF}|%%|(?<!\d)%L?\d\d?(?!\d)"),
+    ("%", PERCENT),
     ("$", r"\$t\([^()]*\)|(?<!\w)\$[^\W\d]\w*\$?"),  # $t(key), $name, $NAME$
     ("$", r"(?<![^\W\d])\$\d(?!\w|[.,]\d| \d{3}\b)"),  # $1, which is rightly copied if it is money too
     (".", r"""(?:(?<!\S)\*(?=\.\w+(?![\w*]))|(?<![^\s(\[\]"'“„«>*/]))\.\w+(?:[.-]\w+)*"""),  # .NET, *.csv

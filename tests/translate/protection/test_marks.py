@@ -38,6 +38,7 @@ def test_a_symbol_between_a_bracket_and_its_word_stays_there():
         "&lt;b&gt;",
         "Q&A",
         "b&w",
+        "drag&drop",
     ],
 )
 def test_a_sign_or_tag_that_stands_as_a_word_moves_as_one(word):
@@ -56,6 +57,8 @@ def test_the_word_before_a_footnote_mark_is_translated():
         ("&Open it", "Open it", "OPEN IT", "&OPEN IT"),
         ("Op&tions", "Options", "Optionen", "Op&tionen"),
         ("E&xit", "Exit", "Beenden", "&Beenden"),
+        ("Prefe&rences", "Preferences", "Voreinstellungen", "Vo&reinstellungen"),
+        ("E&XIT", "Exit", "Extra", "E&XTRA"),
         ("E&amp;xit", "Exit", "Beenden", "&amp;Beenden"),
         ("Save a&s...", "Save as...", "Als Datei speichern...", "Als Datei &speichern..."),
         ("Edi&t {name}", "Edit Tom", "Tom ändern", "{name} &ändern"),
