@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from data_prep import politeness
-from data_prep.annotate.functions import Function, applied, installed
+from data_prep.annotate.functions import Function, applied, installed, politeness_rules
 from data_prep.annotate.labels import known_values
 from data_prep.annotate.length import character_ratios, length_ratios
 from data_prep.common.attribute import Attribute
@@ -27,8 +27,11 @@ CHUNK_LINES = 5000
 PERCENTILES = [0.1, *range(1, 100), 99.9]
 
 
-def politeness_values(lang: str, rules: str, pairs: Sequence[Pair]) -> np.ndarray:
-    levels = politeness.levels(lang)
+def politeness_values(
+    lang: str, rules: politeness.Rules, pairs: Sequence[Pair], levels: Mapping[str, float] | None = None
+) -> np.ndarray:
+    """The weight of each pair's level among `levels`, which by default are the annotator's own."""
+    levels = levels or politeness.levels(lang, rules)
     sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
     return np.array(
         [levels[label] for label in politeness.label(lang, targets, sources, rules=rules)], np.float32
@@ -78,10 +81,10 @@ class Annotator:
             attributes = [Attribute(**entry) for entry in fields["dials"]["attributes"]]
             return cls(folder, fields["source_lang"], fields["target_lang"], attributes, functions or {})
 
-    @property
-    def rules(self) -> str:
-        found = (x.rules for x in self.attributes if x.name == "politeness" and not x.is_own)
-        return next(found, Attribute.rules)
+    @cached_property
+    def rules(self) -> politeness.Rules:
+        """What labels politeness: a learned annotator among the functions, or else the folder's rules."""
+        return politeness_rules(self.functions, politeness.rules_of(self.attributes))
 
     def can_measure(self, attribute: Attribute) -> bool:
         return bool(self._function(attribute.name)) if attribute.is_own else not attribute.is_style
@@ -96,7 +99,8 @@ class Annotator:
         if name == "characters":
             return character_ratios(pairs)
         if name == "politeness":
-            return politeness_values(self.target_lang, self.rules, pairs)
+            levels = next((x.levels for x in self.attributes if x.name == name), None)
+            return politeness_values(self.target_lang, self.rules, pairs, levels)
         if name == "monotonicity":
             return self._aligner.align(word_pairs(self.source_lang, self.target_lang, pairs)).deviation()
         if name != "length":

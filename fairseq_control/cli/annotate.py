@@ -21,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--data",
         type=Path,
         metavar="FOLDER",
-        help="a data or model folder: length needs its subwords, monotonicity its alignment table",
+        help="a data or model folder: length needs its subwords, monotonicity its alignment table, "
+        "and politeness takes its annotator",
     )
     add_annotator_argument(parser, "for NAME")
 

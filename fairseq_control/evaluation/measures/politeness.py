@@ -9,10 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from data_prep.politeness import label
+from data_prep.annotate.file import politeness_labels
+from data_prep.annotate.functions import load_functions
+from data_prep.common.errors import InputError
 from fairseq_control.evaluation.bootstrap import Json, Scores, percent, share_counts
 from fairseq_control.evaluation.corpus import read_parallel
-from fairseq_control.evaluation.measures.base import add_lang, add_output, add_reference, add_source
+from fairseq_control.evaluation.measures.base import add_output, add_reference, add_source
 
 # Japanese has two polite levels. Other levels, such as unknown, are in no register.
 REGISTER_OF = {"polite": "polite", "informal": "informal", "formal": "polite"}
@@ -22,7 +24,11 @@ OPPOSITE = {"polite": "informal", "informal": "polite"}
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add_output(parser)
-    add_lang(parser)
+    add("--lang", help="the output's language, whose annotator labels it")
+    add("--data", type=Path, metavar="FOLDER", help="or a data or model folder, whose annotator does")
+    add(
+        "--annotator", metavar="politeness=FILE", help="or a learned annotator, or politeness=MODULE:FUNCTION"
+    )
     add("--level", required=True, choices=list(REGISTER_OF), help="the level that was asked for")
     add("--politeness-rules", default="default", metavar="NAME", help="Japanese also has: paper")
     add_source(parser, required=False)
@@ -30,11 +36,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def score(args: Namespace) -> Json:
+    functions = load_functions([args.annotator] if args.annotator else [])
+    if functions.keys() - {"politeness"}:
+        raise InputError(f"--annotator {args.annotator}: the name before = must be politeness")
     paths = [path for path in (args.output, args.source, args.reference) if path]
     lines = dict(zip(paths, read_parallel(*paths), strict=True))
 
     def labels_of(path: Path) -> list[str]:
-        return label(args.lang, lines[path], lines.get(args.source), rules=args.politeness_rules)
+        pairs = zip(lines.get(args.source) or [""] * len(lines[path]), lines[path], strict=True)
+        return list(politeness_labels(pairs, args.lang, args.politeness_rules, functions, args.data))
 
     labels = labels_of(args.output)
     if args.reference:

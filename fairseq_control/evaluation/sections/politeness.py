@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from data_prep.languages import language
 from fairseq_control.evaluation.bootstrap import Json, summarise
 from fairseq_control.evaluation.corpus import Lines, Rows, even_sample
 from fairseq_control.evaluation.experiment.experiment import TEST, Experiment
@@ -85,8 +84,9 @@ class Politeness(Section):
 
     @classmethod
     def obstacle(cls, experiment: Experiment) -> str | None:
-        has_annotator = language(experiment.target_lang).politeness_annotator
-        return None if has_annotator else "the target language has no annotator"
+        if experiment.tests[TEST].levels:
+            return None
+        return "the target language has no annotator; `learn-annotator` makes one for --annotator"
 
     def notes(self) -> list[str]:
         return notes_on_tuning(self.experiment)

@@ -8,12 +8,17 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from os.path import commonprefix
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from data_prep import politeness
 from data_prep.common.subwords import UNKNOWN_SIGN
 from data_prep.languages import Language
 from fairseq_control.translate.facts import facts_of, negations, words_in_order
+
+if TYPE_CHECKING:
+    from data_prep.politeness.learned.annotator import LearnedAnnotator
 
 MAX_OTHER_WORDS = 2  # content words of a rewording that the free translation lacks
 WORDS_PER_OTHER_WORD = 2  # how many content words one of them may replace, or be replaced by
@@ -54,6 +59,7 @@ class Checker:
     source: str
     free: str
     language: Language  # of the translation
+    rules: politeness.Rules = politeness.DEFAULT  # of the model's politeness annotator
 
     def change(self, text: str, omitted: Omitted) -> Change | None:
         """The kind of change that `text` makes, or None if it may say something else."""
@@ -68,27 +74,46 @@ class Checker:
             if len(lost_content) > omitted.words or words == free_words:  # the second only loses a comma
                 return None
             return Change.OMISSION if not new and 0 < lost.total() <= omitted.words else Change.GRAMMAR
-        # Another word may be another form of the verb, and so another register.
-        is_checkable = self.language.register_signs is not None
         is_copied_or_repeated = not set(new_content).isdisjoint([*words_in_order(self.source), *free_words])
-        if not is_checkable or is_copied_or_repeated or len(new_content) > MAX_OTHER_WORDS:
+        if is_copied_or_repeated or len(new_content) > MAX_OTHER_WORDS:
             return None
         # A word that only changes its ending stands in for no other.
         gone, come = (
             _without_forms_of(lost_content, new_content),
             _without_forms_of(new_content, lost_content),
         )
+        if not self._can_reword(text, changes_ending=come != new_content):
+            return None
         is_covered = len(gone) - omitted.words <= WORDS_PER_OTHER_WORD * len(come)
         return Change.WORDING if is_covered and len(come) <= WORDS_PER_OTHER_WORD * len(gone) else None
 
+    @cached_property
+    def _annotator(self) -> "LearnedAnnotator | None":
+        return politeness.learned_annotator(self.language.code, self.rules)
+
+    def _can_reword(self, text: str, changes_ending: bool) -> bool:
+        """Whether another form of the verb, and so another register, would be noticed.
+
+        A learned annotator knows only registers, and another ending may also be another person.
+        """
+        if self.language.register_signs is not None:
+            return True
+        return bool(
+            self._annotator and not changes_ending and self._annotator.can_vouch(self.source, text, self.free)
+        )
+
     def _keeps_form(self, text: str) -> bool:
         """Whether a question stays a question, the register stays, and no character is unknown."""
-        signs = (self.language.register_signs or {}).values()
         return (
             _ending(text) == _ending(self.free)
             and text.count(UNKNOWN_SIGN) <= self.free.count(UNKNOWN_SIGN)
-            and all(re.search(sign, self.free) for sign in signs if re.search(sign, text))
+            and self._registers(text) <= self._registers(self.free)
         )
+
+    def _registers(self, text: str) -> set[str]:
+        """The registers that the language's signs or a learned annotator find in a translation."""
+        found = {name for name, sign in (self.language.register_signs or {}).items() if re.search(sign, text)}
+        return found | {self._annotator.label(text, self.source)} - {"unknown"} if self._annotator else found
 
     def _keeps_facts(self, text: str, omitted: Omitted) -> bool:
         """Whether negations, numbers, names, qualifiers and who does what are the same."""

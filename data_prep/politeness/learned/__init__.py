@@ -1,0 +1,1 @@
+"""Politeness annotators that are learned from contrastive lines, and stored as data."""

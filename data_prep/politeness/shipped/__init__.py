@@ -1,0 +1,1 @@
+"""The learned annotators that come with the package. NOTICE.txt credits their data."""
