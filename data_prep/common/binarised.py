@@ -1,4 +1,4 @@
-"""Writing fairseq's memory-mapped token files and dictionaries, without importing fairseq."""
+"""Reading and writing fairseq's memory-mapped token files and dictionaries, without importing fairseq."""
 
 import struct
 from collections.abc import Iterator, Sequence
@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from data_prep.common.errors import InputError
 from data_prep.common.subwords import EOS, SPECIALS
+from data_prep.common.text import read_exact_lines, write_lines
 
 INDEX_HEADER = b"MMIDIDX\0\0"
-DTYPE_CODES = {np.uint16: 8, np.int32: 4}
+INDEX_FIELDS = struct.Struct("<QBQ")  # the version, the code of the tokens' type, the number of sentences
+DTYPES: dict[int, type[np.integer]] = {8: np.uint16, 4: np.int32, 9: np.uint32, 5: np.int64}
+OVERWRITE = " #fairseq:overwrite"  # ends the line of a symbol that a dictionary has had before
 
 
 class Sentences(NamedTuple):
@@ -32,7 +36,8 @@ class TokenWriter:
     def __init__(self, prefix: Path, vocab_size: int) -> None:
         self.tokens_path, self.index_path = Path(f"{prefix}.bin"), Path(f"{prefix}.idx")
         self.counts = np.zeros(vocab_size, np.int64)
-        self._dtype = np.uint16 if vocab_size <= 1 << 16 else np.int32
+        self._code = 8 if vocab_size <= 1 << 16 else 4
+        self._dtype = DTYPES[self._code]
         self._sizes: list[np.ndarray] = []
 
     def add(self, sentences: Sentences) -> None:
@@ -54,21 +59,29 @@ class TokenWriter:
         sizes = np.concatenate(self._sizes)
         offsets = (np.cumsum(sizes, dtype=np.int64) - sizes) * np.dtype(self._dtype).itemsize
         with self.index_path.open("wb") as file:
-            file.write(INDEX_HEADER + struct.pack("<QBQ", 1, DTYPE_CODES[self._dtype], len(sizes)))
+            file.write(INDEX_HEADER + INDEX_FIELDS.pack(1, self._code, len(sizes)))
             file.write(sizes.tobytes())
             file.write(offsets.tobytes())
 
 
 class TokenReader:
-    """Random access to the sentences that a `TokenWriter` wrote."""
+    """Random access to the sentences that a `TokenWriter` or fairseq-preprocess wrote."""
 
     def __init__(self, prefix: Path) -> None:
+        self._prefix = prefix
         with Path(f"{prefix}.idx").open("rb") as file:
-            _, code, count = struct.unpack("<QBQ", file.read(len(INDEX_HEADER) + 17)[len(INDEX_HEADER) :])
-            self.sizes = np.fromfile(file, np.int32, count)
-        dtype = next(dtype for dtype, known in DTYPE_CODES.items() if known == code)
-        self._tokens = np.memmap(f"{prefix}.bin", dtype, "r")
+            if file.read(len(INDEX_HEADER)) != INDEX_HEADER:
+                raise InputError(f"{prefix}.idx is not in fairseq's usual format, --dataset-impl mmap")
+            try:
+                _, code, count = INDEX_FIELDS.unpack(file.read(INDEX_FIELDS.size))
+                self.sizes = np.frombuffer(file.read(), np.int32, count).copy()
+                self._tokens = np.memmap(f"{prefix}.bin", DTYPES[code], "r").view(np.ndarray)
+            except (struct.error, KeyError, ValueError, OverflowError) as error:
+                raise InputError(f"{prefix}.idx or {prefix}.bin is empty or damaged: {error}") from error
         self._ends = np.cumsum(self.sizes, dtype=np.int64)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
 
     def __getitem__(self, row: int) -> list[int]:
         """The tokens of a sentence, without EOS."""
@@ -77,7 +90,31 @@ class TokenReader:
     def rows_with(self, token: int) -> np.ndarray:
         return np.searchsorted(self._ends, np.flatnonzero(self._tokens == token), "right")
 
+    def check(self, vocab_size: int) -> None:
+        """Refuse files that do not belong to each other, or to a dictionary of this size."""
+        is_whole = self.sizes.sum(dtype=np.int64) == len(self._tokens) and self.sizes.min() > 0
+        if not is_whole or (self._tokens[self._ends - 1] != EOS).any():
+            raise InputError(f"{self._prefix}.bin is cut short, or does not belong to {self._prefix}.idx")
+        if self._tokens.max() >= vocab_size:
+            raise InputError(f"{self._prefix}.bin has tokens beyond the {vocab_size:,} of its dictionary")
+
+
+def read_dictionary(path: Path) -> list[str]:
+    """The symbols of a fairseq dictionary, which follow SPECIALS."""
+    symbols = []
+    for number, line in enumerate(read_exact_lines(path), start=1):
+        symbol, _, count = line.rstrip().removesuffix(OVERWRITE).rpartition(" ")
+        if line.strip() and not (symbol and count.lstrip("-").isdigit()):
+            raise InputError(f"{path}, line {number}: a dictionary has a symbol and a count on each line")
+        symbols += [symbol] if symbol else []
+    if not symbols:
+        raise InputError(f"{path} is empty")
+    return symbols
+
 
 def write_dictionary(path: Path, symbols: Sequence[str], counts: np.ndarray) -> None:
-    rows = list(zip(symbols, counts, strict=True))[len(SPECIALS) :]
-    path.write_text("".join(f"{symbol} {count}\n" for symbol, count in rows), "utf-8", newline="\n")
+    lines, seen = [], set(SPECIALS)
+    for symbol, count in list(zip(symbols, counts, strict=True))[len(SPECIALS) :]:
+        lines.append(f"{symbol} {count}{OVERWRITE * (symbol in seen)}")
+        seen.add(symbol)
+    write_lines(path, lines)

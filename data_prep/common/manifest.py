@@ -8,9 +8,10 @@ import numpy as np
 from data_prep.common.attribute import Attribute
 from data_prep.common.errors import InputError
 from data_prep.common.files import checksum, read_versioned, write_versioned
+from data_prep.common.subwords import Vocabulary
 
 MANIFEST_FILE = "manifest.json"
-FORMAT, VERSION = "fairseq-control data", 1
+FORMAT, VERSION = "fairseq-control data", 3  # there is no 2: the formats share their numbers
 
 # A model folder describes itself in this file. Annotators read the languages from it or the manifest.
 MODEL_FILE = "config.json"
@@ -39,7 +40,9 @@ class Manifest:
     dropped: dict[str, int]
 
     def save(self, folder: Path) -> None:
-        write_versioned(folder / MANIFEST_FILE, FORMAT, VERSION, asdict(self))
+        """Writes the oldest version that holds the folder's subwords, which must be saved already."""
+        version = VERSION if Vocabulary.has_tokens(folder) else 1
+        write_versioned(folder / MANIFEST_FILE, FORMAT, version, asdict(self))
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":

@@ -106,6 +106,12 @@ def read_lines(path: Path | None) -> Iterator[str]:
     return TextFile(path).valid_lines()
 
 
+def read_exact_lines(path: Path) -> list[str]:
+    """The lines of a list of symbols. Unlike `read_lines`, it keeps a U+FEFF that begins a later line."""
+    text = TextFile(path).text().removeprefix("\ufeff")
+    return [line.rstrip("\r") for line in text.split("\n" if "\n" in text else "\r")]
+
+
 def read_pairs(first: Path | None, second: Path | None) -> Iterator[Pair]:
     """Stream two files side by side. They must have the same number of lines."""
     return side_by_side(first, read_lines(first), second, read_lines(second))

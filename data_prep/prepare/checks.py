@@ -1,6 +1,7 @@
 """Checking the settings of `prepare` before any long work begins."""
 
 import re
+from collections.abc import Iterable
 
 from data_prep import politeness
 from data_prep.alignment import choose_aligner
@@ -12,11 +13,21 @@ from data_prep.prepare import ds_tag
 from data_prep.prepare.own_attributes import OwnValues
 from data_prep.prepare.settings import PrepareSettings
 
+LEARNING_OPTIONS = ("vocab_size", "subword_type", "character_coverage")
+
+
+def refuse_options(settings: PrepareSettings, names: Iterable[str], reason: str) -> None:
+    for name in names:
+        if getattr(settings, name) != getattr(PrepareSettings, name):
+            raise InputError(f"--{name.replace('_', '-')} would do nothing: {reason}")
+
 
 def check_settings(settings: PrepareSettings, is_pretrained: bool) -> None:
-    for name in ("vocab_size", "subword_type", "character_coverage", "separate_vocabularies"):
-        if is_pretrained and getattr(settings, name) != getattr(PrepareSettings, name):
-            raise InputError(f"--{name.replace('_', '-')} would do nothing: --pretrained brings its subwords")
+    if is_pretrained or settings.binarised:
+        reason = f"--{'pretrained' if is_pretrained else 'binarised'} brings its subwords"
+        refuse_options(settings, (*LEARNING_OPTIONS, "separate_vocabularies"), reason)
+    if settings.binarised:
+        refuse_options(settings, ("max_length", "max_ratio"), "--binarised keeps every pair")
     for lang in (settings.source_lang, settings.target_lang):
         if not re.fullmatch(r"\w[\w-]*", lang):
             raise InputError(

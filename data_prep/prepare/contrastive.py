@@ -5,19 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from data_prep.common.subwords import normalise
-from data_prep.common.text import read_pairs
-from data_prep.prepare.parallel import Part
+from data_prep.prepare.parallel import Part, SplitPart
 
 
-def equal_sides(parts: Sequence[Part], labels: Sequence[float]) -> tuple[list[np.ndarray], int]:
+def equal_sides(parts: Sequence[Part | SplitPart], labels: Sequence[float]) -> tuple[list[np.ndarray], int]:
     """For each part, the lines whose source and target occur under another label too. Also their count.
 
     `labels` has each part's label. A source and target that are repeated count once.
     """
-    hashes = [
-        np.fromiter((hash(tuple(map(normalise, pair))) for pair in read_pairs(x.source, x.target)), np.int64)
-        for x in parts
-    ]
+    hashes = [np.fromiter((hash(tuple(map(normalise, pair))) for pair in x.pairs()), np.int64) for x in parts]
     by_label = [
         np.unique(np.concatenate([x for x, own in zip(hashes, labels, strict=True) if own == label]))
         for label in set(labels)

@@ -19,6 +19,7 @@ from data_prep.common.binarised import Sentences
 from data_prep.common.errors import InputError
 from data_prep.common.subwords import Vocabulary
 from data_prep.common.text import Pair, chunked
+from data_prep.prepare.parallel import Indices
 from data_prep.prepare.settings import PrepareSettings
 
 
@@ -39,9 +40,9 @@ class Encoder:
     vocabulary: Vocabulary
     attributes: Sequence[str]
 
-    def __call__(self, pairs: list[Pair], filtered: bool, annotated: bool = True) -> Encoded:
-        sources = self.vocabulary.source.encode([source for source, _ in pairs])
-        targets = self.vocabulary.target.encode([target for _, target in pairs])
+    def __call__(self, rows: Sequence[Pair | Indices], filtered: bool, annotated: bool = True) -> Encoded:
+        pairs, sources, targets = self._text_and_indices(rows)
+        filtered &= not self.settings.binarised  # so that a model sees the same pairs as its stock baseline
         reasons = list(map(self._drop_reason, sources, targets)) if filtered else [None] * len(pairs)
         dropped, keep = Counter(filter(None, reasons)), [not reason for reason in reasons]
         pairs = list(compress(pairs, keep))
@@ -55,6 +56,17 @@ class Encoder:
             values["politeness"] = politeness_values(target_lang, self.settings.politeness_rules, pairs)
         words = word_pairs(source_lang, target_lang, pairs) if "monotonicity" in attributes else []
         return Encoded(words, Sentences.of(sources), Sentences.of(targets), values, dropped, np.array(keep))
+
+    def _text_and_indices(
+        self, rows: Sequence[Pair | Indices]
+    ) -> tuple[list[Pair], list[list[int]], list[list[int]]]:
+        """The pairs as text, and the indices of each side. A chunk's rows all have one form."""
+        vocabulary = self.vocabulary
+        if split := [row for row in rows if isinstance(row, Indices)]:
+            return [x.text(vocabulary) for x in split], [x.source for x in split], [x.target for x in split]
+        pairs = [row for row in rows if not isinstance(row, Indices)]
+        sources, targets = (vocabulary[side].encode([pair[side] for pair in pairs]) for side in (0, 1))
+        return pairs, sources, targets
 
     def _drop_reason(self, source: Sequence[int], target: Sequence[int]) -> str | None:
         shorter, longer = sorted((len(source), len(target)))
@@ -82,10 +94,10 @@ class EncoderPool(ProcessPoolExecutor):
                 "a worker was killed, perhaps for lack of memory; try fewer --workers"
             ) from error
 
-    def encode(self, pairs: Iterable[Pair], filtered: bool, annotated: bool) -> Iterator[Encoded]:
+    def encode(self, rows: Iterable[Pair | Indices], filtered: bool, annotated: bool) -> Iterator[Encoded]:
         """Yield the encoded chunks in order. Unlike `map`, this reads only a few chunks ahead."""
         pending: deque[Future[Encoded]] = deque()
-        for chunk in chunked(pairs, CHUNK_LINES):
+        for chunk in chunked(rows, CHUNK_LINES):
             pending.append(self.submit(_encode, chunk, filtered, annotated))
             if len(pending) > self._ahead:
                 yield pending.popleft().result()
@@ -116,5 +128,5 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _encode(pairs: list[Pair], filtered: bool, annotated: bool) -> Encoded:
-    return _encoder(pairs, filtered, annotated)
+def _encode(rows: Sequence[Pair | Indices], filtered: bool, annotated: bool) -> Encoded:
+    return _encoder(rows, filtered, annotated)

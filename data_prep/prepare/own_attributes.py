@@ -12,7 +12,7 @@ from data_prep.annotate.functions import applied, load_functions
 from data_prep.annotate.labels import LabelReader, read_labels
 from data_prep.common.attribute import BUILT_IN, OPTIONS, checked_name
 from data_prep.common.errors import InputError
-from data_prep.common.text import corpus_file, find_corpus_file, read_pairs
+from data_prep.common.text import corpus_file, find_corpus_file
 from data_prep.languages import language
 from data_prep.prepare.contrastive import equal_sides
 from data_prep.prepare.parallel import Corpus, progress
@@ -82,7 +82,7 @@ class OwnValues:
         for prefix, part, values in zip(prefixes, corpus.parts, columns, strict=True):
             lines = len(values)
             if name in self.functions and (Path(prefix), name) not in self.of_corpus:
-                pairs = progress(read_pairs(part.source, part.target), f"annotating {name}", lines)
+                pairs = progress(part.pairs(), f"annotating {name}", lines)
                 values[:] = reader.read(
                     applied(name, self.functions[name], pairs), f"{name} of {part.target}"
                 )

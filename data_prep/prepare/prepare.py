@@ -1,6 +1,9 @@
-"""Turning raw parallel text into a fairseq data folder with annotations."""
+"""Turning parallel text, or a stock data-bin, into a fairseq data folder with annotations."""
 
+import shutil
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -9,37 +12,30 @@ from data_prep.common.files import new_folder
 from data_prep.common.hardware import cores
 from data_prep.common.manifest import Manifest
 from data_prep.common.subwords import Vocabulary
-from data_prep.common.text import corpus_file
+from data_prep.common.subwords.stock import log_tokens
 from data_prep.prepare.attributes import add_monotonicity, add_own, add_style, describe_built_in, describe_own
 from data_prep.prepare.checks import built_in_attributes, check_settings
+from data_prep.prepare.corpora import open_corpora
+from data_prep.prepare.data_bin import with_splits_of
 from data_prep.prepare.encoding import Encoder, EncoderPool
 from data_prep.prepare.own_attributes import OwnValues
-from data_prep.prepare.parallel import Corpus, Part
 from data_prep.prepare.settings import PrepareSettings
-from data_prep.prepare.splits import TRAINING_SPLITS, encode_split, finish_split
-from data_prep.prepare.styles import transfer_corpora
-from data_prep.prepare.vocabulary import build_vocabulary
+from data_prep.prepare.splits import TRAINING_SPLITS, EncodedSplit, encode_split, finish_split
 
 
 def prepare(settings: PrepareSettings, vocabulary: Vocabulary | None = None) -> Manifest:
     """Write the data folder `settings.out`. Give `vocabulary` to use the subwords of a pretrained model."""
+    if settings.binarised:
+        settings = with_splits_of(settings.binarised, settings)
     check_settings(settings, is_pretrained=vocabulary is not None)
     own = OwnValues(settings)
     names = built_in_attributes(settings, own)
-    langs = [settings.source_lang, settings.target_lang]
-    workers = settings.workers or cores()
+    langs, workers = settings.langs, settings.workers or cores()
 
     with new_folder(settings.out) as folder:
-        transfer = transfer_corpora(settings)
-        corpora = {
-            name: Corpus(name, [Part(own.source_of(x), corpus_file(x, langs[1])) for x in given])
-            for name, given in settings.prefixes.items()
-        } | transfer
+        corpora, vocabulary = open_corpora(settings, own, vocabulary)
+        log_tokens(vocabulary)
         given = own.read(corpora)
-        if vocabulary is None:
-            vocabulary = build_vocabulary(
-                settings, [corpora[x] for x in TRAINING_SPLITS if x in corpora], workers
-            )
         vocabulary.save(folder)
         with EncoderPool(Encoder(settings, vocabulary, names), workers) as pool:
             splits = {name: encode_split(corpora[name], pool, vocabulary, langs, folder) for name in corpora}
@@ -51,15 +47,11 @@ def prepare(settings: PrepareSettings, vocabulary: Vocabulary | None = None) -> 
         attributes += [
             describe_own(x, splits["train"]) for name, x in own.readers.items() if name not in names
         ]
-        if transfer:
+        if settings.style_train:
             attributes.append(add_style(translations, splits, settings))
 
         training = [splits[name] for name in TRAINING_SPLITS if name in splits]
-        counts = [np.sum([split.writers[side].counts for split in training], axis=0) for side in (0, 1)]
-        for side, lang in enumerate(langs):
-            # fairseq calls two dictionaries joint only if they are equal.
-            side_counts = counts[0] + counts[1] if vocabulary.joint else counts[side]
-            write_dictionary(folder / f"dict.{lang}.txt", vocabulary[side].symbols, side_counts)
+        _write_dictionaries(settings, vocabulary, training, folder)
         manifest = Manifest(
             settings.source_lang,
             settings.target_lang,
@@ -71,3 +63,16 @@ def prepare(settings: PrepareSettings, vocabulary: Vocabulary | None = None) -> 
         )
         manifest.save(folder)
     return manifest
+
+
+def _write_dictionaries(
+    settings: PrepareSettings, vocabulary: Vocabulary, training: Sequence[EncodedSplit], folder: Path
+) -> None:
+    counts = [np.sum([split.writers[side].counts for split in training], axis=0) for side in (0, 1)]
+    for side, name in enumerate(f"dict.{lang}.txt" for lang in settings.langs):
+        if settings.binarised:
+            shutil.copyfile(settings.binarised / name, folder / name)
+        else:
+            # fairseq calls two dictionaries joint only if they are equal.
+            side_counts = counts[0] + counts[1] if vocabulary.joint else counts[side]
+            write_dictionary(folder / name, vocabulary[side].symbols, side_counts)

@@ -34,8 +34,16 @@ class PrepareSettings:
     styles: Sequence[str] = ("informal", "formal")
     style_name: str = "formality"
     ds_tag: bool = False
+    binarised: Path | None = None  # a data-bin of stock fairseq, in place of text
+    held_out: Sequence[str] = ()  # prefixes of further splits, each of which is named by its last part
+    tokens: str | None = None  # the tokenisation, if the dictionaries do not show it rightly
+
+    @property
+    def langs(self) -> tuple[str, str]:
+        return self.source_lang, self.target_lang
 
     @property
     def prefixes(self) -> dict[str, Sequence[str]]:
         """The file prefixes of the parallel text in each split."""
-        return {"train": self.train, "valid": [self.valid]} | ({"test": [self.test]} if self.test else {})
+        others = ({"test": [self.test]} if self.test else {}) | {Path(x).name: [x] for x in self.held_out}
+        return {"train": self.train, "valid": [self.valid], **others}

@@ -14,7 +14,6 @@ from data_prep.common.errors import InputError
 from data_prep.common.files import checksum
 from data_prep.common.manifest import REWRITES, Split, annotation_path
 from data_prep.common.subwords import Vocabulary
-from data_prep.common.text import read_pairs
 from data_prep.prepare.encoding import EncoderPool
 from data_prep.prepare.parallel import Corpus, progress
 
@@ -49,7 +48,7 @@ def encode_split(
             # A rewrite's length and word order would give its style away, so it has no other attributes.
             filtered, annotated = corpus.name in TRAINING_SPLITS, math.isnan(part.style)
             is_kept.append([])
-            for chunk in pool.encode(read_pairs(part.source, part.target), filtered, annotated):
+            for chunk in pool.encode(part.rows(), filtered, annotated):
                 for side, sentences in enumerate((chunk.source, chunk.target)):
                     writers[side].add(sentences)
                     with kept_text[side].open("a", encoding="utf-8", newline="\n") as file:

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from fairseq_control.cli.prepare import add_subword_arguments
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("checkpoint", type=Path, metavar="CKPT")
@@ -11,11 +13,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--data",
         type=Path,
         metavar="DATA",
-        help="the training data, if it has moved: the model takes its alignment table from there",
+        help="the training data, if it has moved: for its alignment table, or its dictionaries",
     )
+    stock = parser.add_argument_group("stock checkpoints", "Needed only if their files do not show it.")
+    stock.add_argument("-s", "--source-lang", metavar="SOURCE")
+    stock.add_argument("-t", "--target-lang", metavar="TARGET")
+    add_subword_arguments(stock)
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_control.store.export import export
+    from fairseq_control.store.export import StockSettings, export
 
-    export(args.checkpoint, args.out, args.data)
+    stock = StockSettings(args.source_lang, args.target_lang, args.subword_model, args.tokens)
+    export(args.checkpoint, args.out, args.data, stock)

@@ -1,6 +1,7 @@
-"""Turn raw parallel text into an annotated fairseq data folder.
+"""Turn parallel text, or a stock data-bin, into an annotated fairseq data folder.
 
-PREFIX means PREFIX.SOURCE and PREFIX.TARGET, plain or .gz, with one sentence a line.
+PREFIX means PREFIX.SOURCE and PREFIX.TARGET, plain or .gz, with one sentence a line. Text that is split
+into subwords already keeps them.
 """
 
 import argparse
@@ -9,18 +10,43 @@ from collections.abc import Callable
 from pathlib import Path
 
 from data_prep.common.attribute import BUILT_IN
+from data_prep.common.errors import InputError
 from data_prep.prepare.settings import PrepareSettings
 from fairseq_control.cli.align import add_aligner_arguments
 from fairseq_control.cli.arguments import add_annotator_argument, positive_int
 
 
+def add_subword_arguments(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--subword-model",
+        "--bpe-codes",
+        type=Path,
+        nargs="+",
+        default=(),
+        metavar="FILE",
+        help="a SentencePiece model, or the codes of subword-nmt or fastBPE; or one file for each side",
+    )
+    parser.add_argument(
+        "--tokens",
+        metavar="NAME,…",
+        help="moses, with any of escapes, hyphens and lower-case; or spaces (default: inferred)",
+    )
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("-s", "--source-lang", required=True, metavar="SOURCE")
-    add("-t", "--target-lang", required=True, metavar="TARGET")
-    add("--train", required=True, nargs="+", metavar="PREFIX", help="one or more corpora, joined")
-    add("--valid", required=True, metavar="PREFIX")
+    add("-s", "--source-lang", default="", metavar="SOURCE")
+    add("-t", "--target-lang", default="", metavar="TARGET")
+    add("--train", nargs="+", metavar="PREFIX", help="one or more corpora, joined")
+    add("--valid", metavar="PREFIX")
     add("--test", metavar="PREFIX")
+    add(
+        "--binarised",
+        "--binarized",
+        type=Path,
+        metavar="DATA-BIN",
+        help="annotate this folder of fairseq-preprocess, in place of --train, --valid and --test",
+    )
     add("--out", required=True, type=Path, metavar="DATA", help="a folder that does not exist yet")
     add(
         "--attributes",
@@ -29,14 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"from {', '.join(BUILT_IN)} (default: all that the target language has, but characters)",
     )
     add("--pretrained", metavar="MODEL", help="use the subwords of this model, in order to retrofit it")
-    add(
-        "--subword-model",
-        type=Path,
-        nargs="+",
-        default=(),
-        metavar="FILE",
-        help="reuse a SentencePiece model, or one for each side",
-    )
+    add_subword_arguments(parser)
     add("--politeness-rules", default="default", metavar="NAME", help="Japanese also has: paper")
     add("--separate-vocabularies", action="store_true", help="learn subwords for each side on its own")
     add("--subword-type", choices=("bpe", "unigram"), default=PrepareSettings.subword_type)
@@ -52,6 +71,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default: {default})")
     add("--workers", type=positive_int, metavar="N", help="default: all cores")
     add_aligner_arguments(parser)
+    parser.set_defaults(held_out=())
 
     own = parser.add_argument_group("attributes of your own", "They are added to --attributes.")
     own.add_argument(
@@ -94,6 +114,12 @@ def run(args: argparse.Namespace) -> None:
     from data_prep.prepare.prepare import prepare
     from data_prep.prepare.summary import summarise
 
+    if args.binarised and (args.train or args.valid or args.test or args.pretrained):
+        raise InputError(
+            "--binarised has its own splits and subwords: drop --train, --valid, --test and --pretrained"
+        )
+    if not (args.binarised or (args.source_lang and args.target_lang and args.train and args.valid)):
+        raise InputError("prepare needs -s, -t, --train and --valid, or else --binarised")
     settings = PrepareSettings(**{name: getattr(args, name) for name in PrepareSettings.__annotations__})
     vocabulary = None
     if args.pretrained:

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fairseq_control.patches import compat  # noqa: F401
+
+# isort: split
 import torch
+from fairseq.models.transformer import base_architecture
 
 from data_prep.common.errors import InputError
 from data_prep.common.files import check_version
 from data_prep.common.subwords import Subwords, Vocabulary
 
-VERSION = 1
+VERSION = 3  # written only if the subwords are not SentencePiece's; there is no 2
 ATTENTIONS = ("encoder.layers.0.self_attn", "decoder.layers.0.encoder_attn")
 
 
@@ -26,7 +30,7 @@ class Provenance:
 
     def state(self) -> dict[str, Any]:
         return {
-            "control_version": VERSION,
+            "control_version": VERSION if self.vocabulary.source.tokens else 1,
             "languages": [self.source_lang, self.target_lang],
             # Tensors, because safe loading refuses bytes.
             "subwords": [
@@ -64,6 +68,7 @@ def transformer_arguments(state: dict[str, Any], path: Path) -> Namespace:
     if not all(f"{name}.out_proj.weight" in state["model"] for name in ATTENTIONS):
         raise InputError(f"{path} does not hold a fairseq Transformer")
     if isinstance(args, Namespace):
+        base_architecture(args)  # an old release stored none of the settings that came later
         return args
     # fairseq-hydra-train nests them: encoder.layers for encoder_layers.
     nested = {

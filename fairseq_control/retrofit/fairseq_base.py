@@ -8,16 +8,14 @@ from fairseq_control.patches import compat  # noqa: F401
 # isort: split
 import numpy as np
 import torch
-from fairseq.data.data_utils import infer_language_pair
 from torch import Tensor, nn
 
 from data_prep.common.errors import InputError
-from data_prep.common.subwords import EOS, PAD, SPECIALS, Subwords, Vocabulary
-from data_prep.common.text import read_lines
+from data_prep.common.subwords import EOS, PAD, Vocabulary
 from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.encoding import check_finetune_layers
 from fairseq_control.controls.low_rank_scales import FORM
-from fairseq_control.models.checkpoint import Provenance, task_settings, training_data, transformer_arguments
+from fairseq_control.models.checkpoint import Provenance, transformer_arguments
 from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.models.options import VECTOR_LR_SCALES, architecture_of, refuse_dials
 from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze, updated_layers
@@ -25,9 +23,9 @@ from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.retrofit.base import Base, checked_rank
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.search.backend import padded
-from fairseq_control.store.hub.languages import is_among, wrong_direction
 from fairseq_control.store.model_folder import ModelConfig
 from fairseq_control.store.pin import Pin
+from fairseq_control.store.stock import check_direction, checkpoint_vocabulary
 from fairseq_control.store.torch_model import build_model
 
 
@@ -40,24 +38,10 @@ class FairseqBase(Base):
         refuse_dials(self.args, path)
 
     def vocabulary(self, source_lang: str, target_lang: str, subword_models: Sequence[Path]) -> Vocabulary:
-        """Looks beside the checkpoint, where fairseq's downloads have the files, then in its data folder."""
-        trained = self._languages()
-        if is_among(target_lang, [trained[0] or ""]) or is_among(source_lang, [trained[1] or ""]):
-            raise wrong_direction(self.path, f"{trained[0]} to {trained[1]}", source_lang, target_lang)
+        check_direction(self.state, self.path, source_lang, target_lang)
         if provenance := Provenance.from_state(self.state.get("task_state") or {}):
             return provenance.vocabulary
-        names = [f"dict.{lang}.txt" for lang in (source_lang, target_lang)]
-        folders = [self.path.parent, training_data(self.state)]
-        if not (folder := next((x for x in folders if all((x / name).is_file() for name in names)), None)):
-            raise InputError(f"put the dictionaries of {self.path} beside it, as {' and '.join(names)}")
-        models = subword_models or sorted(folder.glob("*.model"))
-        if not subword_models and len(models) != 1:
-            raise InputError(
-                f"name the SentencePiece model of {self.path} by --subword-model, or one for each side; "
-                "BPE codes are not supported"
-            )
-        sides = zip((models[0], models[-1]), names, ("encoder", "decoder"), strict=True)
-        return Vocabulary(*(self._subwords(model, folder / name, side) for model, name, side in sides))
+        return checkpoint_vocabulary(self.state, self.path, (source_lang, target_lang), subword_models)
 
     def with_dials(
         self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
@@ -88,26 +72,6 @@ class FairseqBase(Base):
         architecture["rank"] = checked_rank(settings.rank, model, updated_layers(model))
         add_low_ranks(model, architecture["rank"])
         return config, Scorer(model)
-
-    def _languages(self) -> Sequence[str | None]:
-        """The languages of its training: given as flags, or else in the names of its data files."""
-        given = [task_settings(self.state).get(f"{side}_lang") for side in ("source", "target")]
-        data = training_data(self.state)
-        return infer_language_pair(str(data)) if not all(given) and data.is_dir() else given
-
-    def _subwords(self, model: Path, dictionary: Path, side: str) -> Subwords:
-        symbols = [
-            x.removesuffix(" #fairseq:overwrite").rpartition(" ")[0] for x in read_lines(dictionary) if x
-        ]
-        words = self.state["model"].get(f"{side}.embed_tokens.weight", ())
-        if len(words) != len(SPECIALS) + len(symbols):
-            raise InputError(
-                f"{dictionary} has {len(SPECIALS) + len(symbols)} symbols, but {self.path} has {len(words)}"
-            )
-        pieces = Subwords.load(model)
-        if len(set(symbols) & set(pieces.symbols)) < 0.9 * min(len(symbols), len(pieces.symbols)):
-            raise InputError(f"{model} has other subwords than {dictionary}")
-        return Subwords(pieces.model, symbols)
 
 
 class Scorer(nn.Module):

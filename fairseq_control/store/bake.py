@@ -4,7 +4,6 @@ Adding v to every encoder state moves cross-attention's values by `W_v·v` and c
 request fits in the bias of that projection.
 """
 
-import io
 from argparse import Namespace
 from pathlib import Path
 from typing import NoReturn
@@ -20,7 +19,7 @@ from fairseq.models.transformer import base_architecture
 from data_prep.common.binarised import write_dictionary
 from data_prep.common.errors import InputError
 from data_prep.common.files import new_folder
-from data_prep.common.text import writing
+from data_prep.common.text import write_lines, writing
 from fairseq_control.controls.encoding import weight_table
 from fairseq_control.controls.low_rank_scales import FORM
 from fairseq_control.controls.request import RequestParser
@@ -30,6 +29,7 @@ from fairseq_control.models.options import CONTROL
 from fairseq_control.models.pretrained import updated_layers
 from fairseq_control.store.model_folder import HUGGING_FACE, StoredModel
 from fairseq_control.store.torch_model import torch_model
+from fairseq_control.store.torch_weights import write_checkpoint
 
 
 def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Path:
@@ -81,9 +81,11 @@ def bake(folder: Path, request: str, out: Path, allow_out_of_range: bool) -> Pat
                 scratch / f"dict.{lang}.txt", subwords.symbols, np.ones(len(subwords.symbols), int)
             )
         stored.vocabulary.save(scratch)
-        torch.save(state, buffer := io.BytesIO())  # torch would hide why a write to a file failed
-        (scratch / "checkpoint").write_bytes(buffer.getbuffer())
-    (data / "checkpoint").rename(out)
+        if (
+            tokens := stored.vocabulary.source.tokens
+        ) and tokens.codes:  # under the name that fairseq looks for
+            write_lines(scratch / "bpecodes", tokens.codes.lines())
+        write_checkpoint(state, out)
     return data
 
 

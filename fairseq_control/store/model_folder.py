@@ -41,9 +41,14 @@ class ModelConfig:
     base: Pin | None = None  # the pretrained model that holds the weights which this one did not train
 
     def save(self, folder: Path) -> None:
-        """Writes the oldest version that holds the model, so that older releases open what they can."""
-        keys = self.dials.keys()
-        version = 1 if keys <= VERSION_1_DIALS else 2 if keys <= VERSION_2_DIALS else MODEL_VERSION
+        """Writes the oldest version that holds the model, so that older releases open what they can.
+
+        The model's subwords must be in the folder already.
+        """
+        if Vocabulary.has_tokens(folder) or not self.dials.keys() <= VERSION_2_DIALS:
+            version = MODEL_VERSION
+        else:
+            version = 1 if self.dials.keys() <= VERSION_1_DIALS else 2
         write_versioned(folder / MODEL_FILE, MODEL_FORMAT, version, asdict(self))
 
 

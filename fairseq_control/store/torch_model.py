@@ -12,7 +12,7 @@ from fairseq.data import Dictionary
 
 from data_prep.common.errors import InputError
 from data_prep.common.manifest import MODEL_FILE
-from data_prep.common.subwords import Subwords, Vocabulary
+from data_prep.common.subwords import SPECIALS, Subwords, Vocabulary
 from fairseq_control.models.controlled import ControlledModel
 from fairseq_control.models.lstm import ControlledLSTM, additive_lstm
 from fairseq_control.models.pretrained import add_low_ranks, load_and_freeze
@@ -60,6 +60,6 @@ def build_model(config: ModelConfig, vocabulary: Vocabulary) -> ControlledModel:
 
 def _dictionary(subwords: Subwords) -> Dictionary:
     dictionary = Dictionary()
-    for symbol in subwords.symbols:
-        dictionary.add_symbol(symbol)
+    for symbol in subwords.symbols[len(SPECIALS) :]:
+        dictionary.add_symbol(symbol, overwrite=True)  # a repeated symbol has an embedding each time
     return dictionary

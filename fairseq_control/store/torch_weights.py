@@ -1,14 +1,17 @@
-"""Writing a torch model to a model folder, and reading its weights back."""
+"""Writing a torch model to a model folder or a checkpoint, and reading its weights back."""
 
+import io
 from contextlib import AbstractContextManager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import torch
 from safetensors.torch import save
 from torch import Tensor, nn
 
 from data_prep.common.manifest import MODEL_FILE, TABLE_FILE
-from data_prep.common.subwords import JOINT_FILE, SEPARATE_FILES, Vocabulary
+from data_prep.common.subwords import Vocabulary
 from data_prep.common.text import writing
 from fairseq_control.store.integrity import CHECKSUMS_FILE, WEIGHTS_FILE, check_values, write_checksums
 from fairseq_control.store.model_folder import ModelConfig, StoredModel
@@ -29,18 +32,28 @@ def write_model_folder(
     weights = {name: x.cpu() for name, x in trained_weights(model).items()}
     for name, weight in weights.items():
         check_values(name, weight.float().numpy(), "the model")
+    with _writing(folder / " or ".join(vocabulary.file_names)):
+        vocabulary.save(folder)
     with _writing(folder / MODEL_FILE):
         config.save(folder)
     with _writing(path := folder / WEIGHTS_FILE):
         path.write_bytes(save(weights))
-    with _writing(folder / (JOINT_FILE if vocabulary.joint else " or ".join(SEPARATE_FILES))):
-        vocabulary.save(folder)
     if alignment_table:
         content = alignment_table.read_bytes()
         with _writing(path := folder / TABLE_FILE):
             path.write_bytes(content)
     with _writing(folder / CHECKSUMS_FILE):
         write_checksums(folder)
+
+
+def write_checkpoint(state: dict[str, Any], path: Path) -> None:
+    """Write a fairseq checkpoint, which appears only when it is complete."""
+    torch.save(state, buffer := io.BytesIO())  # torch would hide why a write to a file failed
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=f".{path.name}.partial-", dir=path.parent) as scratch:
+            (partial := Path(scratch, path.name)).write_bytes(buffer.getbuffer())
+            partial.rename(path)
 
 
 def _writing(path: Path) -> AbstractContextManager[None]:

@@ -144,8 +144,8 @@ def test_annotations_of_other_data_are_refused(toy_data, tmp_path):
 
 def test_a_newer_format_is_refused_by_name(toy_data, tmp_path):
     fields = json.loads((toy_data / "manifest.json").read_text("utf-8"))
-    (tmp_path / "manifest.json").write_text(json.dumps(fields | {"version": 2}))
-    with pytest.raises(InputError, match="format version 2"):
+    (tmp_path / "manifest.json").write_text(json.dumps(fields | {"version": 99}))
+    with pytest.raises(InputError, match="format version 99"):
         Manifest.load(tmp_path)
 
 
