@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from data_prep.common.errors import InputError
 
@@ -29,7 +30,7 @@ class Attribute:
     percentiles: list[float]  # 0.1, then 1 to 99, then 99.9
     levels: dict[str, float] = field(default_factory=dict)
     level_counts: dict[str, int] = field(default_factory=dict)
-    rules: str = "default"  # the annotator's rule set
+    rules: str | dict[str, Any] = "default"  # the annotator's rule set, or a learned annotator itself
     is_style: bool = False  # learned from monolingual rewrites; no annotator measures it
 
     @property

@@ -1,7 +1,9 @@
 """The versioned description of a data folder, and access to its annotations."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -40,9 +42,10 @@ class Manifest:
     dropped: dict[str, int]
 
     def save(self, folder: Path) -> None:
-        """Writes the oldest version that holds the folder's subwords, which must be saved already."""
-        version = VERSION if Vocabulary.has_tokens(folder) else 1
-        write_versioned(folder / MANIFEST_FILE, FORMAT, version, asdict(self))
+        """Writes the oldest version that holds the data. The subwords must be in the folder already."""
+        fields = asdict(self)
+        version = VERSION if needs_version_3(folder, fields["attributes"]) else 1
+        write_versioned(folder / MANIFEST_FILE, FORMAT, version, fields)
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":
@@ -68,6 +71,11 @@ class Manifest:
                     f"{folder / name} belongs to other data than {MANIFEST_FILE} describes, so the "
                     "annotations would not match the text; run `fairseq-control prepare` again"
                 )
+
+
+def needs_version_3(folder: Path, attributes: Iterable[Mapping[str, Any]]) -> bool:
+    """Whether a data or model folder has subwords other than SentencePiece's, or a learned annotator."""
+    return Vocabulary.has_tokens(folder) or any(isinstance(x.get("rules"), dict) for x in attributes)
 
 
 def annotation_path(folder: Path, split: str) -> Path:

@@ -35,7 +35,7 @@ def describe_own(reader: LabelReader, train: EncodedSplit) -> Attribute:
 def describe_built_in(name: str, train: EncodedSplit, settings: PrepareSettings) -> Attribute:
     if name != "politeness":
         return describe(name, train.values[name], {})
-    levels = politeness.levels(settings.target_lang)
+    levels = politeness.levels(settings.target_lang, settings.politeness_rules)
     return describe(name, train.values[name], levels, rules=settings.politeness_rules)
 
 

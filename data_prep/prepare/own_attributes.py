@@ -3,17 +3,17 @@
 import logging
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from data_prep import politeness
-from data_prep.annotate.functions import applied, load_functions
+from data_prep.annotate.functions import applied, load_functions, politeness_rules
 from data_prep.annotate.labels import LabelReader, read_labels
 from data_prep.common.attribute import BUILT_IN, OPTIONS, checked_name
 from data_prep.common.errors import InputError
 from data_prep.common.text import corpus_file, find_corpus_file
-from data_prep.languages import language
 from data_prep.prepare.contrastive import equal_sides
 from data_prep.prepare.parallel import Corpus, progress
 from data_prep.prepare.settings import PrepareSettings
@@ -28,7 +28,14 @@ class OwnValues:
     """
 
     def __init__(self, settings: PrepareSettings) -> None:
-        self.settings, self.functions = settings, load_functions(settings.annotators)
+        self.functions = load_functions(settings.annotators)
+        rules = politeness_rules(self.functions, settings.politeness_rules)
+        # A learned annotator takes the place of the built-in one, and is stored with the attribute.
+        if is_learned := rules != settings.politeness_rules:
+            if settings.politeness_rules != politeness.DEFAULT:
+                raise InputError("--annotator politeness=FILE replaces --politeness-rules; give only one")
+            del self.functions["politeness"]
+        self.settings = replace(settings, politeness_rules=rules)
         if upper := [name for name in settings.label_files if name != name.lower()]:
             raise InputError(f"--label-files {upper[0]}: write the name and the files' ending in lower case")
         self.of_corpus: dict[tuple[Path, str], str] = {}
@@ -51,8 +58,8 @@ class OwnValues:
         names += [checked_name("--label", name, taken) for _, name in self.of_corpus]
         # Labels correct the built-in annotator, and share its levels. A function replaces it.
         lang = settings.target_lang
-        corrects = "politeness" in {*names} - {*self.functions} and language(lang).politeness_annotator
-        self.corrected = {"politeness": politeness.levels(lang)} if corrects else {}
+        corrects = "politeness" in {*names} - {*self.functions} and politeness.has_annotator(lang)
+        self.corrected = {"politeness": politeness.levels(lang, rules)} if corrects or is_learned else {}
         self.readers = {name: LabelReader(name, self.corrected.get(name, {})) for name in names}
 
     def source_of(self, prefix: str) -> Path:

@@ -29,6 +29,7 @@ def prepare(settings: PrepareSettings, vocabulary: Vocabulary | None = None) -> 
         settings = with_splits_of(settings.binarised, settings)
     check_settings(settings, is_pretrained=vocabulary is not None)
     own = OwnValues(settings)
+    settings = own.settings
     names = built_in_attributes(settings, own)
     langs, workers = settings.langs, settings.workers or cores()
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class PrepareSettings:
     out: Path
     test: str | None = None
     attributes: Sequence[str] | None = None
-    politeness_rules: str = "default"
+    politeness_rules: str | dict[str, Any] = "default"  # a name, or the fields of a learned annotator
     label_files: Sequence[str] = ()  # names: PREFIX.NAME has a label or a number for each line
     corpus_labels: Sequence[Sequence[str]] = ()  # each a PREFIX and NAME=VALUE
     annotators: Sequence[str] = ()  # NAME=MODULE:FUNCTION, or the NAME of an entry point

@@ -14,7 +14,7 @@ from safetensors.numpy import load_file
 
 from data_prep.common.errors import InputError
 from data_prep.common.files import read_versioned, write_versioned
-from data_prep.common.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION
+from data_prep.common.manifest import MODEL_FILE, MODEL_FORMAT, MODEL_VERSION, needs_version_3
 from data_prep.common.subwords import Subwords, Vocabulary
 from data_prep.languages import language
 from fairseq_control.controls.dials import NO_DIALS, Dials
@@ -45,7 +45,7 @@ class ModelConfig:
 
         The model's subwords must be in the folder already.
         """
-        if Vocabulary.has_tokens(folder) or not self.dials.keys() <= VERSION_2_DIALS:
+        if needs_version_3(folder, self.dials["attributes"]) or not self.dials.keys() <= VERSION_2_DIALS:
             version = MODEL_VERSION
         else:
             version = 1 if self.dials.keys() <= VERSION_1_DIALS else 2
