@@ -38,7 +38,7 @@ setup(
     packages=find_packages(include=["fairseq_control*", "data_prep*"]),
     license="MIT",
     license_files=["LICENSE"],
-    package_data={"": ["*.html", "*.txt", "py.typed"]},
+    package_data={"": ["*.html", "*.txt", "py.typed"], "fairseq_control": ["ready/*", "ready/*/*"]},
     python_requires=">=3.10",
     install_requires=[
         *TRANSLATING,
@@ -49,6 +49,7 @@ setup(
         'fairseq-fixed==0.12.3.1; python_version == "3.11"',
     ],
     extras_require={
+        "catalogues": ["babel>=2.17"],
         "data": DATA,
         "hf": [TORCH, "transformers>=5,<6"],
         "ja": ["sacrebleu[ja]>=2.4", "sudachidict-core", "sudachipy>=0.7,<0.8"],

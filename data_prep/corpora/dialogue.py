@@ -1,7 +1,8 @@
-"""Download two small English-German corpora of dialogue, and write them as plain text.
+"""Download small corpora that address their reader, and write each as plain text in NAME-en-LANG.
 
-chat-en-de is BConTrasT (Farajian et al. 2020, CC BY-SA 4.0). cocoa-en-de is the training part of CoCoA-MT
+chat is BConTrasT (Farajian et al. 2020, CC BY-SA 4.0), in German. cocoa is the training part of CoCoA-MT
 (Nadejde et al. 2022, CDLA-Sharing-1.0), with a formal and an informal reference for each source.
+software has the strings of the ticket shop pretix (Apache-2.0); in German they are formal and informal too.
 """
 
 import argparse
@@ -26,11 +27,15 @@ CHAT_SUMS = {
     "dev": "b4b001dd093b5b1719d83bd2b6ad367bb7ed2c2793feb4ce751c3d1ff4485f72",
 }
 COCOA = f"{GITHUB}/amazon-science/contrastive-controlled-mt/937ad6a5444990731ff2ea59553f2c812cbeb9cb"
+PRETIX = f"{GITHUB}/pretix/pretix/v2026.10.1/src/pretix/locale"
+VALID_EVERY = 9  # of pretix's strings
 
 Fetch = Callable[[Archive], Path]
 
 
-def write_chat(fetch: Fetch, folder: Path) -> None:
+def write_chat(fetch: Fetch, folder: Path, lang: str) -> None:
+    if lang != "de":
+        raise InputError("the corpus chat exists only in German")
     folder.mkdir(exist_ok=True)
     train, dev = (
         chat_pairs(fetch(Archive(f"{CHAT}/{split}.json", (), f"sha256:{digest}", is_packed=False)))
@@ -38,8 +43,8 @@ def write_chat(fetch: Fetch, folder: Path) -> None:
     )
     seen = {english for english, _ in train}
     for split, pairs in (("train", train), ("valid", [pair for pair in dev if pair[0] not in seen])):
-        for lang, lines in zip(("en", "de"), zip(*pairs, strict=True), strict=True):
-            write_lines(folder / f"{split}.{lang}", lines)
+        for ending, lines in zip(("en", lang), zip(*pairs, strict=True), strict=True):
+            write_lines(folder / f"{split}.{ending}", lines)
 
 
 def chat_pairs(path: Path) -> list[Pair]:
@@ -49,11 +54,11 @@ def chat_pairs(path: Path) -> list[Pair]:
     return [(" ".join(english.split()), " ".join(german.split())) for english, german in pairs]
 
 
-def write_cocoa(fetch: Fetch, folder: Path) -> None:
+def write_cocoa(fetch: Fetch, folder: Path, lang: str) -> None:
     folder.mkdir(exist_ok=True)
-    for ending in ("en", "formal.annotated.de", "informal.annotated.de"):
+    for ending in ("en", f"formal.annotated.{lang}", f"informal.annotated.{lang}"):
         urls = [
-            f"{COCOA}/CoCoA-MT/train/en-de/formality-control.train.{domain}.en-de.{ending}"
+            f"{COCOA}/CoCoA-MT/train/en-{lang}/formality-control.train.{domain}.en-{lang}.{ending}"
             for domain in ("telephony", "topical_chat")
         ]
         lines = [line for url in urls for line in read_lines(fetch(Archive(url, (), is_packed=False)))]
@@ -63,8 +68,37 @@ def write_cocoa(fetch: Fetch, folder: Path) -> None:
         )
 
 
+def write_software(fetch: Fetch, folder: Path, lang: str) -> None:
+    folder.mkdir(exist_ok=True)
+    locales = {"formal.de": "de", "informal.de": "de_Informal"} if lang == "de" else {lang: lang}
+    sides = {}
+    for ending, locale in locales.items():
+        url = f"{PRETIX}/{locale}/LC_MESSAGES/django.po"
+        sides[ending] = one_line_strings(fetch(Archive(url, (), saved_as=f"{locale}.po", is_packed=False)))
+    sources = sorted(set.intersection(*map(set, sides.values())))
+    sides["en"] = {source: source for source in sources}
+    for split in ("train", "valid"):
+        own = [x for number, x in enumerate(sources, 1) if (number % VALID_EVERY == 0) == (split == "valid")]
+        for ending, strings in sides.items():
+            write_lines(folder / f"{split}.{ending}", map(strings.__getitem__, own))
+
+
+def one_line_strings(path: Path) -> dict[str, str]:
+    """The finished translations of a PO file that have no plural and no line break, by their source."""
+    from babel.messages.pofile import read_po
+
+    with path.open("rb") as file:
+        pairs = [(x.id, x.string) for x in read_po(file) if not x.fuzzy]
+    texts = [(x, y) for x, y in pairs if isinstance(x, str) and isinstance(y, str)]
+    return {x: y for x, y in texts if x and y and len((x + y).splitlines()) == 1}
+
+
+WRITERS = {"chat": write_chat, "cocoa": write_cocoa, "software": write_software}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m data_prep.corpora.dialogue", description=__doc__)
+    parser.add_argument("names", nargs="+", choices=WRITERS, metavar="NAME", help=", ".join(WRITERS))
+    parser.add_argument("-t", "--target-lang", required=True, choices=("de", "fr"))
     parser.add_argument("--downloads", required=True, type=Path, metavar="DIR", help="keeps the downloads")
     parser.add_argument("--mirror", metavar="URL", help="download from URL/FILE")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="a new folder")
@@ -73,7 +107,7 @@ if __name__ == "__main__":
     try:
         with new_folder(args.out) as out:
             fetch = partial(download, folder=args.downloads, mirror=args.mirror)
-            write_chat(fetch, out / "chat-en-de")
-            write_cocoa(fetch, out / "cocoa-en-de")
+            for name in args.names:
+                WRITERS[name](fetch, out / f"{name}-en-{args.target_lang}", args.target_lang)
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")

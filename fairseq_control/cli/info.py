@@ -34,9 +34,13 @@ def run(args: argparse.Namespace) -> None:
         levels = ", ".join(
             f"{level} ({count:,} sentences)" for level, count in found.pop("levels", {}).items()
         )
+        default = f"default {found.pop('default')}" if "default" in found else ""
+        shares = (
+            "{:.0%} to {:.0%} of the free length".format(*found.pop("shares")) if "shares" in found else ""
+        )
         ranges = [
             f"{key} "
             + " to ".join(attribute.shown(x) for x in (value if isinstance(value, tuple) else [value]))
             for key, value in found.items()
         ]
-        print(f"  {name}: " + "; ".join(filter(None, [levels, *ranges])))
+        print(f"  {name}: " + "; ".join(filter(None, [levels, default, shares, *ranges])))

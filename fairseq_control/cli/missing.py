@@ -16,6 +16,7 @@ EXTRAS = {
         "snowballstemmer",
         "spacy",
     ),
+    "catalogues": ("babel",),
     "ja": ("sudachipy", "sudachidict_core", "MeCab", "ipadic"),
     "mace": ("crowdkit", "pandas"),
     "ngrams": ("varikn",),

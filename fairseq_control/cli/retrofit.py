@@ -50,6 +50,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="teach length on shorter and longer translations of N sources (default: %(default)s)",
     )
+    add("--shortenings", type=Path, metavar="FILE", help="teach length on sentences with [optional words]")
+    add(
+        "--default",
+        metavar="NAME=LEVEL",
+        help="the level of an attribute of your own when none is asked for; neutral then changes",
+    )
     add("--target-tag", metavar="CODE", help="the target language of NLLB, M2M-100 or mBART")
     parser.set_defaults(**{x: getattr(RetrofitSettings, x, None) for x in RetrofitSettings.__annotations__})
 

@@ -24,6 +24,8 @@ class Dials:
     relative_length: bool = False
     # Whether a register is applied only to the sentences that address somebody.
     narrow_politeness: bool = False
+    # The level that an attribute has when none is asked for. Such a model's neutral output is trained too.
+    defaults: dict[str, str] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -48,7 +50,7 @@ class Dials:
 
     def stored(self) -> dict[str, Any]:
         """The fields, without the switches that are off: a release that lacks one opens such a model."""
-        return {name: value for name, value in asdict(self).items() if value is not False}
+        return {name: value for name, value in asdict(self).items() if value not in (False, {})}
 
     def to_json(self) -> str:
         return json.dumps(self.stored())

@@ -47,10 +47,13 @@ def tag_ids(dials: Dials, controls: np.ndarray) -> np.ndarray:
 
 
 def vector_weights(dials: Dials, form: str, controls: np.ndarray) -> list[np.ndarray]:
-    """For each attribute, the weight of each of its vectors: [batch, vectors]. All zero when neutral."""
+    """For each attribute, the weight of each of its vectors: [batch, vectors]. All zero without a value."""
     found = []
     for column, attribute in enumerate(dials.attributes):
         value, strength = np.split(controls[:, column], 2, axis=1)
+        if level := dials.defaults.get(attribute.name):
+            strength = np.where(np.isnan(value), 1, strength)
+            value = np.nan_to_num(value, nan=attribute.levels[level])
         if dials.is_discrete(attribute):
             weights = (value == list(attribute.levels.values())) * strength
         elif attribute.name == "length" and dials.relative_length:

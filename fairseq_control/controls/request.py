@@ -98,6 +98,10 @@ class RequestParser:
         found: dict[str, Any] = {}
         if attribute.levels:
             found["levels"] = {level: count for level, count in attribute.level_counts.items() if count}
+        if attribute.name == "length" and self.dials.relative_length:
+            found["shares"] = RELATIVE_RANGE
+        if attribute.name in self.dials.defaults:
+            found["default"] = self.dials.defaults[attribute.name]
         if not self.dials.is_discrete(attribute):
             found |= {"median": attribute.median, "trained": (attribute.low, attribute.high)}
             found["accepted"] = accepted(attribute)

@@ -53,6 +53,22 @@ class LowRank(nn.Module):
         for table in (self.gate, self.shift):
             table[vectors] = table[vectors].mean(0).lerp(table[vectors], factor)
 
+    @torch.no_grad()
+    def reserve(self, ranks: int) -> None:
+        """Silences the last `ranks`. With no gate and no `up`, they get no gradient either."""
+        self.gate[:, len(self.down) - ranks :] = 0
+
+    @torch.no_grad()
+    def train_only(self, vectors: range, ranks: int) -> None:
+        """Gives the reserved ranks to these vectors, and freezes all that the other vectors use."""
+        is_own = torch.arange(len(self.down), device=self.down.device) >= len(self.down) - ranks
+        mask = torch.zeros_like(self.gate)
+        mask[vectors] = is_own.to(mask)
+        self.gate[vectors] = (GATE_SIZE * torch.randn_like(mask) * mask)[vectors]
+        masks = [(self.down, is_own[:, None]), (self.up, is_own), (self.gate, mask), (self.shift, mask)]
+        for weight, kept in masks:
+            weight.register_hook(kept.mul)
+
     def scaled(self) -> dict[str, Tensor]:
         """The four matrices of the formula."""
         gate, shift = self.gate_scale * self.gate, self.shift_scale * self.shift

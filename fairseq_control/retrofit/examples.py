@@ -8,9 +8,11 @@ import numpy as np
 
 from data_prep.common.binarised import TokenReader
 from data_prep.common.manifest import Manifest, open_annotations
-from data_prep.common.subwords import UNK
+from data_prep.common.subwords import UNK, UNKNOWN_SIGN, Subwords, Vocabulary
+from data_prep.languages.letters import spelling_of
 from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.values import controls_from_values
+from fairseq_control.store.hub.subwords import HubSubwords
 
 # A corpus's share of the tokens grows with its size to this power. So does a level's share of a corpus.
 CORPUS_POWER, LEVEL_POWER = 0.25, 0.3
@@ -40,11 +42,17 @@ class Examples:
         self.is_usable = ~np.isnan(self.values).all(1)
         for side, limit in zip((self.sources, self.targets), limits, strict=True):
             self.is_usable &= (side.sizes > 1) & (side.sizes <= limit + 1)
-        self.unwritable = np.unique(self.targets.rows_with(UNK))
+        self.unwritable = self._unwritable(data, manifest.target_lang)
         self.is_usable[self.unwritable] = False
         if dials.relative_length:  # it is learned from contrasts alone
             self.values[:, dials.names.index("length")] = np.nan
         self.has_value = self.is_usable & ~np.isnan(self.values).all(1)
+
+    def _unwritable(self, data: Path, lang: str) -> list[int]:
+        """The targets with a character that the model lacks, and that translating could not restore."""
+        subwords = HubSubwords.load(Vocabulary.files(data)[-1])
+        rows = np.unique(self.targets.rows_with(UNK)).tolist()
+        return [row for row in rows if not is_writable(self.targets[row], subwords, lang)]
 
     def sample(self, tokens: int, rng: np.random.Generator) -> np.ndarray:
         """Rows with about this many target tokens. Small corpora and rare levels get a larger share."""
@@ -83,11 +91,22 @@ class Examples:
                 column[is_free] = rng.choice(list(attribute.levels.values()), is_free.sum())
         draws = np.where(np.isnan(values), -1, rng.random(values.shape))
         is_shown = (draws > MASK_RATE) | (not has_neutral) & (draws == draws.max(1, keepdims=True))
+        for column, attribute in enumerate(self.dials.attributes):
+            if attribute.name in self.dials.defaults:
+                is_shown[:, column] = True
+            elif self.dials.defaults and attribute.name == "politeness" and not attribute.is_own:
+                # Neutral output learns from no informal target, so that a text keeps to one register.
+                is_shown[:, column] |= self.values[rows, column] == attribute.levels["informal"]
         return np.where(is_shown, values, np.nan)
 
     def batches(self, rows: np.ndarray, values: np.ndarray, tokens: int) -> Iterator[Batch]:
         sources, targets = ([side[row] for row in rows] for side in (self.sources, self.targets))
         return batched(sources, targets, values, tokens)
+
+
+def is_writable(target: Sequence[int], subwords: Subwords, lang: str) -> bool:
+    """Whether the language's spelling tells which character each unknown symbol of the target stands for."""
+    return UNKNOWN_SIGN not in spelling_of(lang).restore_unknown(subwords.decode(target), subwords.characters)
 
 
 def batched(

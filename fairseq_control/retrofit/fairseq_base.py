@@ -46,7 +46,7 @@ class FairseqBase(Base):
     def with_dials(
         self, langs: tuple[str, str], vocabulary: Vocabulary, dials: Dials, settings: RetrofitSettings
     ) -> tuple[ModelConfig, nn.Module]:
-        for name in ("source_tag", "target_tag", "contrasts"):
+        for name in ("source_tag", "target_tag", "contrasts", "shortenings", "default"):
             if getattr(settings, name) != getattr(RetrofitSettings, name):
                 raise InputError(f"--{name.replace('_', '-')} is for Hugging Face models")
         architecture = architecture_of(self.args)

@@ -13,6 +13,8 @@ class RetrofitSettings:
     updates: int = 800
     batch_tokens: int = 400
     contrasts: int = 0
+    shortenings: Path | None = None
+    default: str | None = None
     lr: float = 0.01
     rank: int | None = None
     finetune_layers: int = 0
@@ -20,3 +22,7 @@ class RetrofitSettings:
     target_tag: str | None = None
     seed: int = 1
     device: str | None = None
+
+    @property
+    def has_contrasts(self) -> bool:
+        return bool(self.contrasts or self.shortenings)

@@ -3,7 +3,9 @@
 import math
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
+from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
@@ -19,6 +21,7 @@ from fairseq_control.controls.encoding import vector_counts
 from fairseq_control.controls.low_rank_scales import FORM
 from fairseq_control.models.low_rank import LowRank
 from fairseq_control.retrofit.examples import Batch, Examples, batched
+from fairseq_control.retrofit.int8 import use_int8
 from fairseq_control.retrofit.settings import RetrofitSettings
 from fairseq_control.training.hardware import has_fast_bfloat16
 
@@ -27,8 +30,6 @@ BATCHES = 2
 WARM_UP = 20  # updates
 LAYER_LR_SCALE = 0.03  # for the model's own layers, beside the new weights
 SPREAD = 1.5  # the factor by which an attribute's levels are moved apart after training
-# Beside other dials, the contrasts get at most this share of the tokens, and are seen at most this often.
-CONTRAST_SHARE, CONTRAST_EPOCHS = 0.4, 3
 MEASURED_TOKENS = 4000
 
 
@@ -43,14 +44,46 @@ class Trainer:
             for layer in model.modules():
                 if isinstance(layer, nn.Linear) and not layer.weight.requires_grad:
                     layer.weight = nn.Parameter(layer.weight.bfloat16(), requires_grad=False)
+        elif device.type == "cpu":
+            use_int8(model)
+        self.low_ranks = [x for x in model.modules() if isinstance(x, LowRank)]
 
-    def train(self, examples: Examples, contrasts: Batch | None) -> None:
-        settings, rng = self.settings, np.random.default_rng(self.settings.seed)
-        batches = self._batches(examples, contrasts, rng)
-        updates = list(chunked((batches[i] for i in rng.permutation(len(batches))), BATCHES))
-        del updates[settings.updates :]
+    def learn_from_corpus(self, examples: Examples, updates: int) -> None:
+        """Trains all dials but a relative length, for which a part of each low-rank update is left unused."""
+        dials, rng = examples.dials, np.random.default_rng(self.settings.seed)
+        if dials.relative_length:
+            for module in self.low_ranks:
+                module.reserve(_length_ranks(module))
+        rows = examples.sample(updates * self.settings.batch_tokens, rng)
+        values = examples.masked(rows, rng, has_neutral=bool(self.settings.finetune_layers))
+        self._optimise(self.model, list(examples.batches(rows, values, self._batch_size)), updates, rng)
+        self._spread_levels(dials)
 
-        trained = {name: x for name, x in self.model.named_parameters() if x.requires_grad}
+    def learn_from_contrasts(self, contrasts: Batch, dials: Dials, updates: int) -> None:
+        """Trains the relative length. Output that does not ask for it stays exactly as it is."""
+        rng, count = np.random.default_rng(self.settings.seed), len(contrasts.targets)
+        for module in self.low_ranks:
+            ranks = _length_ranks(module) if len(dials.names) > 1 else len(module.down)
+            module.train_only(_vectors(dials)["length"], ranks)
+        epochs = updates * self.settings.batch_tokens / sum(len(x) + 1 for x in contrasts.targets)
+        rows = np.resize(rng.permutation(count), math.ceil(count * epochs))
+        batches = list[Batch]()
+        for epoch in chunked(rows, count):  # sorted by length together, a pair's copies would share a batch
+            sources, targets = ([side[x] for x in epoch] for side in contrasts[:2])
+            batches += batched(sources, targets, contrasts.controls[epoch, :, 0], self._batch_size)
+        self._optimise(nn.ModuleList(self.low_ranks), batches, updates, rng)
+
+    @property
+    def _batch_size(self) -> int:
+        return max(1, self.settings.batch_tokens // BATCHES)
+
+    def _optimise(
+        self, part: nn.Module, batches: Sequence[Batch], count: int, rng: np.random.Generator
+    ) -> None:
+        settings = self.settings
+        updates = list(chunked((batches[i] for i in rng.permutation(len(batches))), BATCHES))[:count]
+        wanted = set(part.parameters())
+        trained = {name: x for name, x in self.model.named_parameters() if x.requires_grad and x in wanted}
         scales = {
             name: 1 if re.search(r"\b(updates?|control)\.", name) else LAYER_LR_SCALE for name in trained
         }
@@ -69,38 +102,15 @@ class Trainer:
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
-        self._spread_levels(examples.dials)
-
-    def _batches(self, examples: Examples, contrasts: Batch | None, rng: np.random.Generator) -> list[Batch]:
-        """The batches of the whole training, in no useful order."""
-        settings, batches = self.settings, list[Batch]()
-        tokens, size = settings.updates * settings.batch_tokens, max(1, settings.batch_tokens // BATCHES)
-        if contrasts:
-            held = sum(len(x) + 1 for x in contrasts.targets)
-            spent = (
-                min(CONTRAST_SHARE * tokens, CONTRAST_EPOCHS * held) if examples.has_value.any() else tokens
-            )
-            count = len(contrasts.targets)
-            rows = np.resize(rng.permutation(count), math.ceil(count * spent / held))
-            sources, targets = ([side[x] for x in rows] for side in contrasts[:2])
-            batches += batched(sources, targets, contrasts.controls[rows, :, 0], size)
-            tokens -= int(spent)
-        if tokens:
-            rows = examples.sample(tokens, rng)
-            values = examples.masked(rows, rng, has_neutral=bool(settings.finetune_layers))
-            batches += examples.batches(rows, values, size)
-        return batches
 
     def _spread_levels(self, dials: Dials) -> None:
         """Moves the levels of each attribute apart, since a short training leaves them too close."""
-        first = 0
-        for attribute, size in zip(dials.attributes, vector_counts(dials, FORM), strict=True):
-            counts = enumerate(attribute.level_counts.items(), start=first)
+        for attribute, own in zip(dials.attributes, _vectors(dials).values(), strict=True):
+            counts = zip(own, attribute.level_counts.items(), strict=False)
             vectors = [index for index, (level, count) in counts if count and level != "unknown"]
-            for module in self.model.modules():
-                if isinstance(module, LowRank) and vectors:
+            if vectors and attribute.name not in dials.defaults:
+                for module in self.low_ranks:
                     module.spread(vectors, SPREAD)
-            first += size
 
     @torch.no_grad()
     def mean_loss(self, examples: Examples, is_neutral: bool) -> float:
@@ -114,3 +124,13 @@ class Trainer:
     def _loss(self, batch: Batch) -> torch.Tensor:
         with self.precision, sdpa_kernel(SDPBackend.MATH) if self.plain_attention else nullcontext():
             return -self.model(*batch).sum()
+
+
+def _length_ranks(module: LowRank) -> int:
+    return math.ceil(len(module.down) / 3)
+
+
+def _vectors(dials: Dials) -> dict[str, range]:
+    """The indices of each attribute's vectors."""
+    edges = pairwise(accumulate(vector_counts(dials, FORM), initial=0))
+    return {name: range(*own) for name, own in zip(dials.names, edges, strict=True)}

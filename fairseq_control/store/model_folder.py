@@ -24,6 +24,7 @@ from fairseq_control.store.hub.subwords import HubSubwords
 from fairseq_control.store.hub.tokenizer import Tokenizer
 from fairseq_control.store.integrity import WEIGHTS_FILE, check_values, verify_checksums
 from fairseq_control.store.pin import Pin
+from fairseq_control.store.ready import model_path, ready_names
 
 VERSION_1_DIALS = {"method", "attributes", "continuous"}
 VERSION_2_DIALS = VERSION_1_DIALS | {"relative_length", "narrow_politeness"}
@@ -68,16 +69,19 @@ class StoredModel:
         target_lang: str | None = None,
         revision: str | None = None,
     ) -> "StoredModel":
-        """Opens one of our model folders, or a Hugging Face model's folder or name on the Hub.
+        """Opens a ready model, one of our model folders, or a Hugging Face model's folder or name.
 
         A Hugging Face model has no dials. It needs the languages unless its own files declare them.
         """
-        folder = Path(name)
+        folder = model_path(Path(name))
         if _is_hugging_face(folder):
             return cls._as_it_is(Files.find(folder.as_posix(), revision), source_lang, target_lang)
         if not (folder / MODEL_FILE).is_file():
             found = "is not a model folder" if folder.exists() else "does not exist"
-            raise InputError(f"{folder} {found}; `fairseq-control export` and `retrofit` make model folders")
+            raise InputError(
+                f"{folder} {found}; the ready models are {' and '.join(ready_names())}, "
+                "and `fairseq-control export` and `retrofit` make model folders"
+            )
         if revision is not None:
             raise InputError(f"--revision is for a name on the Hugging Face Hub, and {folder} is a folder")
         with read_versioned(folder / MODEL_FILE, MODEL_FORMAT, MODEL_VERSION) as fields:
@@ -116,7 +120,7 @@ class StoredModel:
             raise InputError(f"cannot read {path}: {error}") from error
         for name, tensor in tensors.items():
             check_values(name, tensor, path)
-        return tensors
+        return {name: x.astype(np.float32) if x.dtype == np.float16 else x for name, x in tensors.items()}
 
     def misfit(self) -> InputError:
         return InputError(f"{self.folder / WEIGHTS_FILE} does not belong to the other files in {self.folder}")

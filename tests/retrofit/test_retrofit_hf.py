@@ -16,7 +16,7 @@ from hf_models import FAMILIES, edit_json, library_translations, write_model
 from retrofit.registers import pronoun_counts
 
 from data_prep.common.subwords import EOS
-from data_prep.corpora.dialogue import write_chat, write_cocoa
+from data_prep.corpora.dialogue import WRITERS
 from fairseq_control import Translator
 from fairseq_control.engines.transformers_layers.backend import HfBackend
 from fairseq_control.search.backend import Batch
@@ -92,6 +92,13 @@ def test_contrasts_teach_a_length_in_percent(folders, english, tmp_path, monkeyp
     assert same == free
     assert max(len("".join(x)) for x in (turned, short)) < 0.92 * len("".join(free))
     assert min(pronoun_counts(translator, english)) >= 18
+
+
+def test_a_default_must_be_a_level_of_an_own_attribute(folders, tmp_path):
+    folder = folders("marian")
+    flags = [folder / "base", "--data", folder / "data", "--out", tmp_path / "model"]
+    with pytest.raises(SystemExit, match="needs an attribute of your own"):
+        control("retrofit", *flags, "--default", "politeness=polite")
 
 
 def test_int8_stays_near_float32(folder, english):
@@ -254,44 +261,61 @@ def test_a_stray_output_layer_in_a_torch_file_is_ignored(folders, english, tmp_p
     assert found == expected
 
 
-def test_the_recipe(folders, toy_corpus, tmp_path):
-    data, pairs = (
-        tmp_path / "my data",
-        list(zip(read(toy_corpus / "train.en"), read(toy_corpus / "train.de"), strict=True)),
-    )
+@pytest.fixture
+def recipe_data(toy_corpus, tmp_path):
+    """A folder for the recipes' --data, made from small imitations of the downloads."""
+    pytest.importorskip("babel")
+    data = tmp_path / "my data"
+    pairs = list(zip(read(toy_corpus / "train.en"), read(toy_corpus / "train.de"), strict=True))
     shutil.copytree(toy_corpus, data / "tatoeba-en-de")
     turns = [{"speaker": "agent", "source": x, "target": y} for x, y in pairs[:50]]
     turns += [{"speaker": "customer", "source": y, "target": x} for x, y in pairs[50:100]]
     you = [(x, y) for x, y in pairs if y.startswith("Du brauchst")][:40]
+    catalogue = ['msgid ""', 'msgstr "Content-Type: text/plain; charset=UTF-8"']
+    catalogue += [f'\nmsgid "{x}"\nmsgstr "{y}"' for x, y in list(dict(pairs).items())[:18]]
     files = {
         "train.json": [json.dumps({"a": turns[:60]})],
         "dev.json": [json.dumps({"a": turns[55:]})],
         "en": [x for x, _ in you],
         "informal.annotated.de": [y.replace("Du", "[F]Du[/F]") for _, y in you],
         "formal.annotated.de": [y.replace("Du brauchst", "[F]Sie[/F] brauchen") for _, y in you],
+        "de.po": [*catalogue, '\nmsgid "Only formal"\nmsgstr "Nur förmlich"'],
+        "de_Informal.po": catalogue,
     }
 
     def fetch(archive):
         return write(tmp_path / "download", files[archive.name.rpartition("en-de.")[2]])
 
-    write_chat(fetch, data / "chat-en-de")
-    write_cocoa(fetch, data / "cocoa-en-de")
+    for name, writer in WRITERS.items():
+        writer(fetch, data / f"{name}-en-de", "de")
     assert read(data / "chat-en-de/valid.de") == [y for _, y in pairs[60:100]]
+    assert [len(read(data / f"software-en-de/{x}")) for x in ("train.en", "valid.informal.de")] == [16, 2]
+    return data
 
-    flags = [
-        "--data",
-        data,
-        "--pretrained",
-        folders("marian") / "base",
-        "--updates",
-        60,
-        "--out",
-        tmp_path / "run",
-    ]
-    flags += ["--", "--contrasts", 0]  # the toy sentences are too short for them
-    result = run("bash", ROOT / "recipes/retrofit.sh", *flags)
+
+def run_recipe(name, data, base, out, *flags):
+    result = run("bash", ROOT / "recipes" / name, "--data", data, "--pretrained", base, "--out", out, *flags)
     assert result.returncode == 0, result.stderr
+
+
+def test_the_recipe(folders, recipe_data, tmp_path):
+    run_recipe("retrofit.sh", recipe_data, folders("marian") / "base", tmp_path / "run", "--updates", 60)
     assert len(read(tmp_path / "run/cocoa/valid.en")) == 20
     for level, name in (("polite", "formal"), ("informal", "informal")):
         scores, _ = json.JSONDecoder().raw_decode((tmp_path / f"run/scores/{level}.txt").read_text())
         assert scores[name] > 70  # unasked, the two add up to 100
+
+
+def test_the_ready_recipe(folders, recipe_data, toy_corpus, english, tmp_path):
+    """Its neutral output learns to be polite, and its length dial to reword what is marked."""
+    train, test = ([x for x in read(toy_corpus / f"{y}.en") if "tomorrow" in x] for y in ("train", "test"))
+    marked = write(tmp_path / "marked.en", [x.replace("tomorrow", "[tomorrow|later]") for x in train[:100]])
+    flags = ["--updates", 160, "--no-report", "--", "--shortenings", marked, "--lr", 0.02]
+    run_recipe("ready.sh", recipe_data, folders("marian") / "base", tmp_path / "run", *flags)
+    assert {x.dtype.name for x in load_file(tmp_path / "run/en-de/model.safetensors").values()} == {"float16"}
+    translator = Translator.load(tmp_path / "run/en-de")
+    neutral, everyday = translator.variants(english, ["", "domain=everyday"])
+    assert neutral == everyday
+    assert min(sum("Sie " in x for x in neutral), *pronoun_counts(translator, english)) >= 18
+    free, short = translator.variants(test[:20], ["", "length=neutral:0.8"])
+    assert sum("später" in x for x in free) == 0 and sum("später" in x for x in short) >= 15

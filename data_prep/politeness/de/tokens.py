@@ -7,8 +7,8 @@ from data_prep.languages.record import word_set
 
 ABBREVIATIONS = word_set(
     "abb abs abt allg bd bsp bspw bzgl bzw ca chr co dipl dr etc evtl fa fam fr frl geb gebr ggf ggfs hr hrn "
-    "hrsg inc incl ing inkl insb jh jhd jr max min mind mio mr mrd mrs ms mwst nr prof sog st std str tel tsd "
-    "univ usf usw vgl vs zzgl jan feb apr jun jul aug sep sept okt nov dez mo di mi do sa"
+    "hrsg inc incl ing inkl insb jh jhd jr max min mind mio mr mrd mrs ms mwst nr prof sog st std str tel "
+    "tsd univ usf usw vgl vs zzgl jan feb apr jun jul aug sep sept okt nov dez mo di mi do sa"
 )
 
 _TOKEN = re.compile(r"(\w[\w'-]{0,60})(\.[^\W\d]\.|\.(?!\.))?|\.{2,}|\S")

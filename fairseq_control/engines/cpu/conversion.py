@@ -105,8 +105,13 @@ def _balanced_output(weight: np.ndarray, bias: np.ndarray, states: np.ndarray) -
     """
     weight = weight - weight.mean(0)  # what all words have in common changes no probability
     centre = np.median(states, axis=0)
-    sizes = np.linalg.norm(states - centre, axis=0), np.sqrt(np.einsum("oi,oi->i", weight, weight))
-    inputs, weights = (np.maximum(x, np.mean(x) / 4) + np.float32(1e-10) for x in sizes)
-    factors, bias = np.sqrt(weights / inputs), bias + weight @ centre
+    factors, bias = balancing_factors(weight, states - centre), bias + weight @ centre
     weight /= factors
     return packed_bytes(weight, bias) | {"centre": centre, "factors": factors}
+
+
+def balancing_factors(weight: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    """For each input, the factor that makes it as large as its weights are when they are divided by it."""
+    sizes = np.linalg.norm(inputs, axis=0), np.sqrt(np.einsum("oi,oi->i", weight, weight))
+    inputs, weights = (np.maximum(x, np.mean(x) / 4) + np.float32(1e-10) for x in sizes)
+    return np.sqrt(weights / inputs)

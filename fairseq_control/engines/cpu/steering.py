@@ -75,8 +75,8 @@ class Adaptation:
         self.linears = linears
         self.shifts: dict[str, np.ndarray] = {}
         self.updates: dict[str, Update] = {}
-        if not np.isnan(controls[:, :, 0]).all() and (steering.shifts or steering.updates):
-            weights = weight_table(steering.dials, steering.form, controls)
+        is_steerable = steering.shifts or steering.updates
+        if is_steerable and (weights := weight_table(steering.dials, steering.form, controls)).any():
             self.shifts = {name: _weighted(weights, x) for name, x in steering.shifts.items()}
             self.updates = {
                 name: x._replace(gate=_weighted(weights, x.gate), shift=_weighted(weights, x.shift))
