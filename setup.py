@@ -38,7 +38,10 @@ setup(
     packages=find_packages(include=["fairseq_control*", "data_prep*"]),
     license="MIT",
     license_files=["LICENSE"],
-    package_data={"": ["*.html", "*.txt", "py.typed"], "fairseq_control": ["ready/*", "ready/*/*"]},
+    package_data={
+        "": ["*.css", "*.html", "*.js", "*.json", "*.svg", "*.txt", "py.typed"],
+        "fairseq_control": ["ready/*", "ready/*/*"],
+    },
     python_requires=">=3.10",
     install_requires=[
         *TRANSLATING,

@@ -72,7 +72,7 @@ class Language:
     address_forms: Mapping[str, frozenset[str]] | None = None
     # For "informal" and "polite", a pattern that finds sure signs of that register in text as it is written.
     register_signs: Mapping[str, str] | None = None
-    # The module that labels politeness; data_prep.politeness says what it must define.
+    # The module or the learned file that labels politeness; see data_prep.politeness.
     politeness_annotator: str | None = None
 
     bleu_tokenizer: str = "13a"  # sacreBLEU's name

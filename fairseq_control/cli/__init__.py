@@ -17,8 +17,10 @@ from fairseq_control.cli.missing import installation_advice
 COMMANDS = (
     "prepare",
     "annotate",
+    "learn-annotator",
     "align",
     "export",
+    "average",
     "retrofit",
     "translate",
     "serve",

@@ -15,7 +15,11 @@ def positive_int(text: str) -> int:
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", metavar="MODEL", help="a folder made by export or retrofit, or a Hugging Face model")
+    add(
+        "model",
+        metavar="MODEL",
+        help="en-de, en-fr, a folder made by export or retrofit, or a Hugging Face model",
+    )
     add("-s", "--source-lang", metavar="LANG", help="for a model that does not declare its languages")
     add("-t", "--target-lang", metavar="LANG", help="likewise")
     add("--revision", metavar="REV", help="the branch, tag or commit of a model on the Hugging Face Hub")
@@ -38,7 +42,8 @@ def add_annotator_argument(parser: argparse._ActionsContainer, purpose: str) -> 
         action="append",
         default=[],
         metavar="NAME=MODULE:FUNCTION",
-        help=f"your function from a source and its translation to a label or a number, {purpose}",
+        help=f"your function from a source and its translation to a label or a number, {purpose}. "
+        "politeness=FILE gives one that learn-annotator made",
     )
 
 

@@ -78,11 +78,14 @@ def _values(
     """
     values = np.full((len(found), len(dials.names)), np.nan)
     values[:, dials.names.index("length")] = np.clip([x.share * x.excess for x in found], *RELATIVE_RANGE)
-    if not language(lang).address_forms or not language(lang).politeness_annotator:
+    rules = politeness.rules_of(dials.attributes)
+    if not language(lang).address_forms or not politeness.has_annotator(lang, rules):
         return values
     dial = next((x for x in dials.attributes if x.name == "politeness" and not x.is_own), None)
     for row, contrast in zip(values, found, strict=True):
-        own, free = politeness.label(lang, [contrast.target, contrast.free], [contrast.source] * 2)
+        own, free = politeness.label(
+            lang, [contrast.target, contrast.free], [contrast.source] * 2, rules=rules
+        )
         if own == "unknown":
             continue
         if dial and (register or own != free or rng.random() < SHOWN_REGISTER_RATE):

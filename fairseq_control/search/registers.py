@@ -27,6 +27,7 @@ class RegisterSearch:
         self.column = dials.names.index("politeness")
         levels = dials.attributes[self.column].levels
         self.registers = {value: name for name, value in levels.items() if name != "unknown"}
+        self.rules = politeness.rules_of(dials.attributes)
         self.signs = language(reader.target_lang).register_signs or {}
 
     def __call__(self, controls: np.ndarray, rows: Rows) -> Hypotheses:
@@ -56,5 +57,5 @@ class RegisterSearch:
 
     def _shown(self, row: int, text: str) -> set[str]:
         """The registers in a translation. The annotator names only the prevailing one."""
-        labels = politeness.label(self.reader.target_lang, [text], [self.sources[row]])
+        labels = politeness.label(self.reader.target_lang, [text], [self.sources[row]], rules=self.rules)
         return {*labels, *(name for name, sign in self.signs.items() if re.search(sign, text))} - {"unknown"}

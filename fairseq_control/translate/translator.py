@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
-from data_prep.annotate.functions import Function
+from data_prep import politeness
+from data_prep.annotate.functions import Function, politeness_rules
 from data_prep.common.errors import InputError
 from data_prep.common.text import MAX_LINE_BYTES
 from data_prep.languages import language
@@ -66,7 +67,8 @@ class Translator:
         self._functions = {name.lower(): function for name, function in functions.items()}
         self.parser = RequestParser(self.dials, allow_out_of_range)
         self._drafter = Drafter(searcher, self.vocabulary, self.source_lang, self.target_lang, exact)
-        self._fitter = Fitter(self._drafter)
+        rules = politeness_rules(self._functions, politeness.rules_of(self.dials.attributes))
+        self._fitter = Fitter(self._drafter, rules)
 
     @classmethod
     def load(

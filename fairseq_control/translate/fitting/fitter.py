@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from data_prep import politeness
 from data_prep.common.attribute import RATIOS, Attribute
 from data_prep.languages import language
 from fairseq_control.controls.request import DialValue, Request, accepted
@@ -34,6 +35,7 @@ class Fitter:
     """Makes the results of passages, and rephrases those that miss their budgets."""
 
     drafter: Drafter
+    rules: politeness.Rules = politeness.DEFAULT  # of the annotator that checks the register
 
     def __call__(self, passages: Sequence[Passage], options: SearchOptions) -> list[Result]:
         results = [passage.free_result() for passage in passages]
@@ -65,7 +67,9 @@ class Fitter:
 
     def _over_budget(self, passage: Passage, budget: Budget) -> OverBudget:
         source, target = language(self.drafter.source_lang), language(self.drafter.target_lang)
-        return OverBudget(passage, budget, [Sentence(x, budget, source, target) for x in passage.drafts])
+        return OverBudget(
+            passage, budget, [Sentence(x, budget, source, target, self.rules) for x in passage.drafts]
+        )
 
     def _try_alternatives(self, sentences: Sequence[Sentence], options: SearchOptions) -> None:
         """Consider the n-best list. If a length was requested, take the list without that request."""

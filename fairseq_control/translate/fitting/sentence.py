@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from data_prep.languages import Language
+from data_prep.politeness import Rules
 from fairseq_control.translate.budget import Budget
 from fairseq_control.translate.fitting.checks import Change, Checker, Omitted
 from fairseq_control.translate.fitting.edits import Edit, combined, edited, shortenings, shorter_wordings
@@ -32,12 +33,14 @@ class Option(NamedTuple):
 class Sentence:
     """A sentence of a passage that misses its budget. Its first option is the free translation."""
 
-    def __init__(self, draft: Draft, budget: Budget, source: Language, target: Language) -> None:
+    def __init__(
+        self, draft: Draft, budget: Budget, source: Language, target: Language, rules: Rules
+    ) -> None:
         self.draft, self.budget, self.source, self.target = draft, budget, source, target
         self.free = draft.candidates[0]
         self.options = [Option(self.free, budget.size(self.free.text), 0.0)]
         self.best = self.free  # the best translation of the full source with no length requested
-        self._checker = Checker(draft.masked.restore(draft.masked.text) or "", self.free.text, target)
+        self._checker = Checker(draft.masked.restore(draft.masked.text) or "", self.free.text, target, rules)
 
     def consider(self, candidates: Sequence[Candidate], best: Candidate, edits: Sequence[Edit] = ()) -> None:
         """Add the sound ones of these translations of the source, which was shortened by `edits`.
