@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from data_prep.common.errors import InputError
 from fairseq_control import __version__
-from fairseq_control.serve import apertium, api, reference
+from fairseq_control.serve import apertium, api, documents, page, reference
 from fairseq_control.serve.deepl import glossaries, languages, translating
 from fairseq_control.serve.deepl.parameters import described
 from fairseq_control.serve.gate import Gate, refusal
@@ -20,11 +20,13 @@ from fairseq_control.serve.state import State
 
 ROUTERS = [
     api.router,
+    documents.router,
     translating.router,
     languages.router,
     glossaries.router,
     apertium.router,
     reference.router,
+    page.router,
 ]
 
 
