@@ -12,7 +12,8 @@ from starlette.requests import Request
 
 # These hold nothing of the user's. The page must load in order to ask for the key.
 PUBLIC_PATHS = re.compile(r"/(?:page/[\w.-]+|health|docs|openapi\.json)?")
-FORM = "application/x-www-form-urlencoded"
+JSON, FORM = "application/json", "application/x-www-form-urlencoded"
+KEY_NAMES = ("auth_key", "key")  # in an address: DeepL's and Apertium's
 
 
 def is_loopback(host: str) -> bool:
@@ -61,7 +62,7 @@ def _offered_keys(request: Request, body: bytes) -> Iterator[str]:
     scheme, _, key = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() in ("bearer", "deepl-auth-key"):
         yield key.strip()
-    yield from (request.query_params.get(name, "") for name in ("auth_key", "key"))
+    yield from (request.query_params.get(name, "") for name in KEY_NAMES)
     if field := re.search(rb"(?:\A|&)auth_key=([^&]*)", body):
         yield unquote_plus(field[1].decode("latin-1"))
 

@@ -4,7 +4,6 @@ import asyncio
 import json
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from fastapi import APIRouter, Request, Response
@@ -12,16 +11,15 @@ from fastapi import APIRouter, Request, Response
 from data_prep.common.errors import InputError
 from fairseq_control.formats.json_lines import read_json_line, write_json_line
 from fairseq_control.formats.lines import LineSettings
-from fairseq_control.serve.access import media_type
+from fairseq_control.serve.access import JSON, KEY_NAMES, media_type
 from fairseq_control.serve.glossaries import indexed
 from fairseq_control.serve.models import Model, named
-from fairseq_control.serve.scheduler import check_size
+from fairseq_control.serve.scheduler import check_size, prepared
 from fairseq_control.serve.state import Shared
 from fairseq_control.translate.glossary.entries import Glossary
 from fairseq_control.translate.segment import Result, Segment
 
-JSON, JSON_LINES = "application/json", ("application/jsonl", "application/x-ndjson")
-SMALL_BODY_BYTES = 4000  # read sooner than a thread could be woken for it
+JSON_LINES = ("application/jsonl", "application/x-ndjson")
 
 OBJECT = {
     "type": "object",
@@ -44,7 +42,7 @@ BODIES = {
 router = APIRouter(tags=["fairseq-control"])
 
 
-class Batch(NamedTuple):
+class Objects(NamedTuple):
     items: list[Segment | Result]  # an object that cannot be translated has its error result already
     is_one_object: bool
 
@@ -73,30 +71,29 @@ async def translate(
     Each answer has `text`, `score`, any `problem`, and `rephrased` and `free` if a limit changed it.
     In a list or in lines, an object that cannot be translated gets an `error`, and the others go on.
     """
-    if unknown := request.query_params.keys() - {"model", "glossary_id", "key", "auth_key"}:
+    if unknown := request.query_params.keys() - {"model", "glossary_id", *KEY_NAMES}:
         raise InputError(f"{min(unknown)!r} belongs in each object, not in the address")
     chosen, body, kind = named(state.models, model), await request.body(), media_type(request)
     stored = (
         await asyncio.to_thread(state.glossaries.terms_for, [glossary_id], chosen) if glossary_id else None
     )
-    read = partial(_read, body, kind in JSON_LINES, chosen, stored)
-    batch = read() if len(body) <= SMALL_BODY_BYTES else await asyncio.to_thread(read)
+    objects = await prepared(len(body), lambda: _read(body, kind in JSON_LINES, chosen, stored))
     translated = iter(
-        await state.scheduler.translate(chosen, [x for x in batch.items if isinstance(x, Segment)])
+        await state.scheduler.translate(chosen, [x for x in objects.items if isinstance(x, Segment)])
     )
-    results = [x if isinstance(x, Result) else next(translated) for x in batch.items]
+    results = [x if isinstance(x, Result) else next(translated) for x in objects.items]
     lines = [write_json_line([result], with_nbest=False) for result in results]
     if kind in JSON_LINES:
         return Response("".join(f"{line}\n" for line in lines), media_type=kind)
-    if batch.is_one_object and results[0].error:
+    if objects.is_one_object and results[0].error:
         raise InputError(results[0].error)
-    return Response(lines[0] if batch.is_one_object else f"[{', '.join(lines)}]", media_type=JSON)
+    return Response(lines[0] if objects.is_one_object else f"[{', '.join(lines)}]", media_type=JSON)
 
 
-def _read(body: bytes, is_lines: bool, model: Model, stored: Glossary | None) -> Batch:
+def _read(body: bytes, is_lines: bool, model: Model, stored: Glossary | None) -> Objects:
     try:
         text = body.decode("utf-8-sig")
-        value = None if is_lines else json.loads(text)
+        value: Any = None if is_lines else json.loads(text)
     except (ValueError, RecursionError) as error:
         advice = f"JSON lines need the Content-Type {JSON_LINES[0]}"
         raise InputError(f"the body is not valid JSON in UTF-8: {error}. {advice}") from error
@@ -109,7 +106,7 @@ def _read(body: bytes, is_lines: bool, model: Model, stored: Glossary | None) ->
     check_size(len(lines), 0)
     items = [_read_line(line, model, stored) for line in lines]
     check_size(len(items), sum(len(x.text) for x in items if isinstance(x, Segment)))
-    return Batch(items, is_one_object)
+    return Objects(items, is_one_object)
 
 
 def _read_line(line: str, model: Model, stored: Glossary | None) -> Segment | Result:

@@ -42,6 +42,7 @@ def create_app(models: Models, settings: Settings | None = None) -> FastAPI:
     app = FastAPI(
         title="fairseq-control",
         version=__version__,
+        description="A server that has a key needs the header `Authorization: Bearer KEY`.",
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,

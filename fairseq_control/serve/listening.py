@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sys
 
 import uvicorn
 from fastapi import FastAPI
@@ -24,7 +25,8 @@ def open_socket(host: str, port: int, has_key: bool) -> socket.socket:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except (OSError, OverflowError, TypeError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        number = getattr(error, "errno", None) or 0  # a failed look-up of the name has a negative one
+        cause = os.strerror(number) if number > 0 else error
         raise InputError(
             f"cannot listen on {host}, port {port}: {cause}; try another --host or --port"
         ) from error
@@ -57,4 +59,6 @@ def new_server(app: FastAPI) -> uvicorn.Server:
 def run_until_stopped(server: uvicorn.Server, listener: socket.socket) -> None:
     """On SIGTERM, finish the requests that have begun, and return."""
     signal.signal(signal.SIGTERM, server.handle_exit)  # uvicorn raises the signal again when it is done
+    # A search lets go of the GIL at each kernel, and would wait 5 ms each time for a thread in Python.
+    sys.setswitchinterval(0.0005)
     server.run([listener])

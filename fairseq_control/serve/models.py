@@ -36,7 +36,7 @@ def named(models: Models, name: str | None) -> Model:
     """The model of this name. A server with only one needs no name."""
     if name is None and len(models) == 1:
         return next(iter(models.values()))
-    if name not in models:
+    if name is None or name not in models:
         cause = "say which model to use" if name is None else f"there is no model {name!r}"
         raise InputError(f"{cause}; choose from {', '.join(models)}")
     return models[name]

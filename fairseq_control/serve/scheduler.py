@@ -18,6 +18,7 @@ from fairseq_control.translate.segment import Result, Segment
 from fairseq_control.translate.translator import Translator
 
 MAX_TEXTS, MAX_CHARACTERS = 5000, 200_000  # of one request
+SMALL_INPUT = 4000  # characters or bytes
 # Work is measured in characters. A segment counts at least as a short sentence, and fitting it to a budget
 # takes several searches.
 SHORT_WORK, BATCH_WORK, LEAST_WORK, BUDGET_FACTOR = 600, 4000, 20, 5
@@ -38,6 +39,11 @@ def check_size(count: int, characters: int) -> None:
     if count > MAX_TEXTS or characters > MAX_CHARACTERS:
         limits = f"{MAX_TEXTS:,} texts and {MAX_CHARACTERS:,} characters"
         raise HTTPException(413, f"a request may have at most {limits}; send it in parts")
+
+
+async def prepared(size: int, prepare: Callable[[], T]) -> T:
+    """The value of a function that reads an input of this size. A large one must not stall the event loop."""
+    return prepare() if size <= SMALL_INPUT else await asyncio.to_thread(prepare)
 
 
 @dataclass(eq=False)

@@ -140,7 +140,9 @@ def _is_ignored(token: Token, rules: TagRules) -> bool:
 
 
 def _run(units: Sequence[tuple[int, Token]]) -> Run:
-    pieces, markup, tokens = [], {}, dict(units)
+    pieces: list[str] = []
+    markup: dict[str, str] = {}
+    tokens = dict(units)
     for index, token in units:
         if token.kind is Kind.TEXT:
             pieces.append(token.written)

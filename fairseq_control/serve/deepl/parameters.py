@@ -1,7 +1,7 @@
 """Reading a call's parameters. DeepL's clients put them in the address, in a form, or in JSON."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, TypeVar, get_origin
+from typing import Annotated, Any, get_origin
 from urllib.parse import parse_qsl
 
 from fastapi import Depends, Request
@@ -10,11 +10,9 @@ from pydantic_core import from_json
 from starlette.exceptions import HTTPException
 
 from data_prep.common.errors import InputError
-from fairseq_control.serve.access import FORM, media_type
-from fairseq_control.serve.scheduler import check_size
+from fairseq_control.serve.access import FORM, JSON, KEY_NAMES, media_type
+from fairseq_control.serve.scheduler import check_size, prepared
 
-JSON = "application/json"
-KEY_NAMES = ("auth_key", "key")
 MAX_OTHER_FIELDS = 100  # in a form, beside its texts
 
 LanguageCode = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,2}$")]
@@ -26,14 +24,12 @@ class Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, protected_namespaces=())
 
 
-P = TypeVar("P", bound=Parameters)
-
-
 def given(kind: type[Parameters]) -> Any:
     """A FastAPI dependency that reads parameters of this kind."""
 
     async def read(request: Request) -> Parameters:
-        return await _read(request, kind)
+        body = await request.body()
+        return await prepared(len(body), lambda: _read(request, body, kind))
 
     return Depends(read)
 
@@ -56,8 +52,8 @@ def described(errors: Iterable[Mapping[str, Any]]) -> str:
     return f"{name}: {error['msg']}"
 
 
-async def _read(request: Request, kind: type[P]) -> P:
-    body, body_type = await request.body(), media_type(request)
+def _read(request: Request, body: bytes, kind: type[Parameters]) -> Parameters:
+    body_type = media_type(request)
     if body and body_type not in (JSON, FORM):
         raise HTTPException(415, f"the body's Content-Type must be {JSON} or {FORM}")
     fields = _form_fields(request.scope["query_string"], kind)

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -14,12 +14,12 @@ from data_prep.languages import language
 from fairseq_control.serve.deepl.markup import Part, Run, TagRules, parts_of
 from fairseq_control.serve.deepl.parameters import LanguageCode, Parameters, body_schema, given
 from fairseq_control.serve.routing import Formality, model_for, request_for
-from fairseq_control.serve.scheduler import check_size
+from fairseq_control.serve.scheduler import check_size, prepared
 from fairseq_control.serve.state import Shared
 from fairseq_control.translate.segment import Result, Segment
 from fairseq_control.translate.sentences import split_sentences
 
-MAX_GLOSSARIES = 5
+MAX_GLOSSARY_IDS = 5
 CUT_AT_TAGS = "the model could not place the tags, so the text between them was translated piece by piece"
 
 Translate = Callable[[Sequence[str]], Awaitable[list[Result]]]
@@ -47,7 +47,7 @@ class Translation(Parameters):
     formality: Formality = "default"
     attr_weights: str = Field("", description="not DeepL's: a request such as length=85%")
     glossary_id: str | None = None
-    glossary_ids: Annotated[Names, Field(max_length=MAX_GLOSSARIES)]
+    glossary_ids: Annotated[Names, Field(max_length=MAX_GLOSSARY_IDS)]
     split_sentences: Annotated[Literal["0", "1", "nonewlines"], BeforeValidator(str)] | None = None
     tag_handling: Literal["xml", "html"] | None = None
     outline_detection: bool = True
@@ -79,12 +79,12 @@ async def translate(state: Shared, asked: Annotated[Translation, given(Translati
 
     async def translate_texts(texts: Sequence[str]) -> list[Result]:
         texts = texts if splitting == "1" else list(map(_unwrapped, texts))
-        if splitting == "0" and any(_has_sentences(x, model.source_lang) for x in texts):
-            raise InputError("split_sentences=0: this server cannot translate several sentences as one")
+        if splitting == "0":
+            await prepared(characters, lambda: _check_are_single_sentences(texts, model.source_lang))
         return await state.scheduler.translate(model, [Segment(x, request, glossary=glossary) for x in texts])
 
     if rules:
-        documents = [_parts(number, text, rules) for number, text in enumerate(asked.text, 1)]
+        documents = await prepared(characters, lambda: list(_documents(asked.text, rules)))
         results = await _translate_markup(documents, translate_texts)
     else:
         results = await translate_texts(asked.text)
@@ -107,11 +107,12 @@ def _tag_rules(asked: Translation) -> TagRules | None:
     return TagRules(is_html, ignored, splitting, non_splitting, asked.outline_detection or is_html)
 
 
-def _parts(number: int, text: str, rules: TagRules) -> list[Part]:
-    try:
-        return parts_of(text, rules)
-    except InputError as error:
-        raise InputError(f"text {number}: {error}") from error
+def _documents(texts: Sequence[str], rules: TagRules) -> Iterator[list[Part]]:
+    for number, text in enumerate(texts, 1):
+        try:
+            yield parts_of(text, rules)
+        except InputError as error:
+            raise InputError(f"text {number}: {error}") from error
 
 
 async def _translate_markup(documents: Sequence[Sequence[Part]], translate: Translate) -> list[Result]:
@@ -141,9 +142,9 @@ def _unwrapped(text: str) -> str:
     return re.sub(r"(?<=\S)[ \t\r]*\n[ \t]*(?=\S)", " ", text)
 
 
-def _has_sentences(text: str, lang: str) -> bool:
-    """Whether a text has more than one sentence."""
-    return sum(bool(sentence) for _, sentence in split_sentences(text, lang, lang)) > 1
+def _check_are_single_sentences(texts: Sequence[str], lang: str) -> None:
+    if any(sum(bool(sentence) for _, sentence in split_sentences(x, lang, lang)) > 1 for x in texts):
+        raise InputError("split_sentences=0: this server cannot translate several sentences as one")
 
 
 def _answer(asked: Translation, source_lang: str, text: str, result: Result) -> dict[str, Any]:

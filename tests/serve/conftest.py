@@ -1,0 +1,1 @@
+from serve_helpers import no_proxy, server  # noqa: F401
