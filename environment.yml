@@ -1,5 +1,5 @@
 # conda env create -f environment.yml, then pip install .
-# For a GPU, replace the pytorch line with pytorch-gpu.
+# For a GPU, change cpu to cuda in the pytorch line. The recipes do that themselves.
 name: fairseq-control
 channels:
   - conda-forge

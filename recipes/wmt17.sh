@@ -17,6 +17,7 @@ lenpen=0.6
 parse_system_options "$@"
 
 ensure_environment sacrebleu
+require_gpu "${extra_flags[@]}"
 fetch_corpus wmt17
 # The subtitles are missing if --data is a folder of plain text without them.
 [[ ! -e $corpus/subtitles.de ]] || out_of_domain=("$corpus/subtitles" "${out_of_domain[@]}")

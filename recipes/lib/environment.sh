@@ -3,6 +3,9 @@
 #
 #   FAIRSEQ_CONTROL_ENV        use this folder, even if another environment is active
 #   FAIRSEQ_CONTROL_INSTALLER  conda or pip (default: conda if micromamba, mamba or conda is there)
+#
+# conda installs torch for CUDA if nvidia-smi lists a GPU or CONDA_OVERRIDE_CUDA is set, and else for CPUs.
+# On Linux, the torch that pip installs has CUDA in any case.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
@@ -16,10 +19,20 @@ has_modules() {
 
 conda_command() { command -v micromamba || command -v mamba || command -v conda; }
 
+# An empty CUDA_VISIBLE_DEVICES hides all GPUs.
+has_nvidia_gpu() { [[ -n ${CUDA_VISIBLE_DEVICES-all} && $(nvidia-smi -L 2>/dev/null) == *"GPU 0"* ]]; }
+
 install_with_conda() {
-  local conda
+  local conda build=cpu file
   conda=$(conda_command) || die "found no micromamba, mamba or conda"
-  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create -q -p "$1" -f "$root/environment.yml"
+  if [[ -n ${CONDA_OVERRIDE_CUDA:-} ]] || has_nvidia_gpu; then
+    build=cuda
+    say "taking torch for CUDA; with an empty CUDA_VISIBLE_DEVICES it would be for CPUs"
+  fi
+  file=$(mktemp -d)/environment.yml
+  sed "/- pytorch/s/=cpu/=$build/" "$root/environment.yml" >"$file"
+  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create -q -p "$1" -f "$file"
+  rm -r "${file%/*}"
   "$1/bin/python" -m pip install -q --no-build-isolation -e "$root"
 }
 
@@ -57,6 +70,17 @@ ensure_environment() {
     mv "$folder.installing" "$folder/.installed"
   fi
   export PATH=$folder/bin:$PATH
+}
+
+# require_gpu FLAG...: stops a recipe that would take months on CPUs, unless its flags for fairseq have --cpu.
+require_gpu() {
+  [[ " $* " != *" --cpu "* ]] || return 0
+  local count
+  count=$(python -c 'import torch; print(torch.cuda.device_count())')
+  ((count == 0)) || return 0
+  ! has_nvidia_gpu ||
+    die "the torch of $(command -v python) cannot use this machine's GPU; set FAIRSEQ_CONTROL_ENV to a new folder to install one that can"
+  die "this recipe needs a GPU, and torch finds none; to train on CPUs all the same, end the command with -- --cpu"
 }
 
 # ensure_extra hf|ja|ngrams

@@ -325,8 +325,15 @@ def test_a_longer_list_trains_only_what_is_new(dry):
     assert names == ["base", "base", "add2", "add2", "finetuned", "finetuned"]
 
 
+def test_a_recipe_for_gpus_does_not_fall_back_to_cpus(dry):
+    refused(dry("wmt17"), "needs a GPU, and torch finds none")
+    write(dry.folder / "bin/nvidia-smi", ["#!/bin/sh", "echo 'GPU 0: Mock (UUID: GPU-0)'"])
+    refused(dry("wmt17", CUDA_VISIBLE_DEVICES="0"), "cannot use this machine's GPU")
+    assert not dry.calls()
+
+
 def test_fine_tuning_gets_a_fifth_of_what_base_needed(dry):
-    succeeded(dry("wmt17", "--systems", "finetuned_reset"))
+    succeeded(dry("wmt17", "--systems", "finetuned_reset", GPUS="1"))
     (call,) = dry.calls("--reinit-layers")
     assert "--max-update 30000 " in call and "base-1/checkpoints/checkpoint_best.pt" in call
 
