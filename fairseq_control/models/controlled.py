@@ -144,6 +144,6 @@ class ControlledModel(FairseqEncoderDecoderModel):
             yield self.decoder(prev_output_tokens, self.encoder.steer(encoded, controls), **kwargs)
 
 
-def require_task(args: Namespace, task: Any) -> None:
+def require_task(task: Any) -> None:
     if not hasattr(task, "attributes"):
-        raise InputError(f"{args.arch} is a controlled model: it needs --task controlled_translation")
+        raise InputError("a controlled model needs --task controlled_translation")

@@ -150,7 +150,7 @@ class ControlledLSTM(ControlledModel):
 
     @classmethod
     def build_model(cls, args: Namespace, task: Any) -> "ControlledLSTM":
-        require_task(args, task)
+        require_task(task)
         if args.encoder_embed_dim % 2:
             raise InputError("--encoder-embed-dim must be even: each direction has half")
         args.dials = getattr(args, "dials", None) or checked_dials(args, task.attributes).to_json()

@@ -103,3 +103,8 @@ def architecture_of(args: Namespace) -> dict[str, Any]:
         for name, value in vars(args).items()
         if re.fullmatch(ARCHITECTURE, name) and isinstance(value, int | float | str)
     }
+
+
+def stored_architecture(args: Namespace) -> dict[str, Any]:
+    """The arguments that a model folder keeps, and that the CPU engine reads."""
+    return architecture_of(args) | {name: getattr(args, name) for name in CONTROL if hasattr(args, name)}

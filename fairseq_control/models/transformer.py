@@ -21,6 +21,7 @@ from fairseq_control.models.options import (
     refuse_unsupported,
     set_control_defaults,
     set_defaults,
+    stored_architecture,
 )
 from fairseq_control.models.pretrained import add_pretrained_arguments, adopt_shape, load_and_freeze
 
@@ -39,6 +40,8 @@ NEED_PADDING = (
 
 @register_model("controlled_transformer")
 class ControlledTransformer(ControlledModel, TransformerModel):
+    architecture: dict[str, Any]
+
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
         super().add_args(parser)
@@ -47,7 +50,7 @@ class ControlledTransformer(ControlledModel, TransformerModel):
 
     @classmethod
     def build_model(cls, args: Namespace, task: Any) -> "ControlledTransformer":
-        require_task(args, task)
+        require_task(task)
         pretrained = None
         if getattr(args, "dials", None):  # from a checkpoint, whose weights need no other file
             args.encoder_embed_path = args.decoder_embed_path = None
@@ -60,7 +63,9 @@ class ControlledTransformer(ControlledModel, TransformerModel):
             args.share_all_embeddings = task.source_dictionary == task.target_dictionary
 
         # fairseq's activation checkpointing would lose the gradients of tensors inside a Memory.
-        model = super().build_model(Namespace(**vars(args) | {"checkpoint_activations": False}), task)
+        plain = Namespace(**vars(args) | {"checkpoint_activations": False})
+        model = super().build_model(plain, task)
+        model.architecture = stored_architecture(plain)
         if args.checkpoint_activations:
             for layer in (*model.encoder.layers._modules.values(), *model.decoder.layers._modules.values()):
                 layer.forward = partial(checkpoint, layer.forward, use_reentrant=False)

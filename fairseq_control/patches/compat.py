@@ -43,6 +43,14 @@ import fairseq.trainer  # noqa: E402
 
 logging.root.removeHandler(_guard)
 
+# Older checkpoints, such as fairseq's WMT downloads, hold its meters under the module that they had then.
+torch.serialization.add_safe_globals(
+    [
+        (getattr(fairseq.logging.meters, name), f"fairseq.meters.{name}")
+        for name in ("AverageMeter", "StopwatchMeter", "TimeMeter")
+    ]
+)
+
 
 def _keep_last_batch(indices: Any, *args: Any, **kwargs: Any) -> list[np.ndarray]:
     """Batch as fairseq does. Its PyPI build silently drops a last batch whose size is no multiple of 8."""

@@ -3,9 +3,10 @@
 fairseq has no hook for either. Importing this module applies them.
 """
 
+import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
@@ -18,7 +19,10 @@ import fairseq.trainer
 import torch
 
 from data_prep.common.errors import InputError
+from fairseq_control.patches.hub import has_dials
 from fairseq_control.patches.safe_loading import read_checkpoint
+
+REQUEST_FLAGS = ("attr_weights", "attr_file")
 
 
 def _check_and_load(trainer: Any, filename: str, *args: Any, **kwargs: Any) -> Any:
@@ -30,19 +34,36 @@ def _check_and_load(trainer: Any, filename: str, *args: Any, **kwargs: Any) -> A
     return _load_checkpoint(trainer, filename, *args, **kwargs)
 
 
-def _check_and_load_ensemble(*args: Any, **kwargs: Any) -> Any:
-    """Load models as fairseq does, but name a damaged file, and refuse requests in `--model-overrides`.
+def _check_and_load_ensemble(
+    filenames: Sequence[str],
+    arg_overrides: dict[str, Any] | None = None,
+    task: Any = None,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    """Load models as fairseq does, but name a damaged file, and see that a request reaches the task.
 
-    The commands build their task before they load a model, so such a request would never reach the task.
+    `fairseq-validate` and `from_pretrained` build the task from the checkpoint, and give their request as
+    an override. The other commands have built their task already.
     """
-    if kwargs.get("task") and {"attr_weights", "attr_file"} & set(kwargs.get("arg_overrides") or ()):
+    request = {name: (arg_overrides or {}).get(name) for name in REQUEST_FLAGS}
+    is_asked = any(value is not None for value in request.values())
+    if is_asked and task:
         raise InputError("give a request by --attr-weights or --attr-file, not by --model-overrides")
+    overrides = (arg_overrides or {}) | request if is_asked else arg_overrides  # it replaces a saved request
     try:
-        return _load_ensemble(*args, **kwargs)
+        models, cfg, own_task = _load_ensemble(filenames, overrides, task, *args, **kwargs)
     except Exception:
-        for name in args[0] if args else kwargs["filenames"]:
+        for name in filenames:
             read_checkpoint(Path(name), for_fairseq=True)  # names the file, if the fault is there
         raise
+    if has_dials(own_task):
+        own_task.request_is_for_bleu = not (task or is_asked)
+    elif is_asked:
+        raise InputError(
+            f"{filenames[0]} has no dials: it was not trained with --task controlled_translation"
+        )
+    return models, cfg, own_task
 
 
 @contextmanager
@@ -86,8 +107,10 @@ def _in_fairseq_command(trace: TracebackType | None) -> bool:
 
 fairseq.checkpoint_utils.torch_persistent_save = _save_atomically
 fairseq.file_io.PathManager.copy = staticmethod(_copy_atomically)
-_load_ensemble = fairseq.checkpoint_utils.load_model_ensemble
-fairseq.checkpoint_utils.load_model_ensemble = _check_and_load_ensemble
+_load_ensemble = fairseq.checkpoint_utils.load_model_ensemble_and_task
+fairseq.checkpoint_utils.load_model_ensemble_and_task = _check_and_load_ensemble
 _load_checkpoint = fairseq.trainer.Trainer.load_checkpoint
 fairseq.trainer.Trainer.load_checkpoint = _check_and_load
 _previous_hook, sys.excepthook = sys.excepthook, _report
+if "fairseq_cli.hydra_train" in sys.modules:
+    os.environ.setdefault("HYDRA_FULL_ERROR", "1")  # or hydra prints a traceback itself, and skips the hook

@@ -40,8 +40,8 @@ class NumberedDataset(BaseWrapperDataset):
 
 
 def unpack_line_numbers(sample: dict[str, Any]) -> dict[str, Any]:
-    """Move the line numbers of a `NumberedDataset` to the batch's `id`. Other batches have them there."""
+    """Move the line numbers of a `NumberedDataset` to the batch's `id`, if it has lost its own."""
     lengths = sample["net_input"]["src_lengths"]
     if lengths.dim() == 1:
         return sample
-    return {**sample, "id": lengths[:, 1], "net_input": {**sample["net_input"], "src_lengths": lengths[:, 0]}}
+    return {"id": lengths[:, 1], **sample, "net_input": {**sample["net_input"], "src_lengths": lengths[:, 0]}}

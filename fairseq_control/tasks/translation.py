@@ -1,36 +1,38 @@
 """`controlled_translation`: fairseq's translation task, with attribute values for every sentence."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import sacrebleu
 import torch
 from fairseq.optim.amp_optimizer import AMPOptimizer
-from fairseq.sequence_scorer import SequenceScorer
 from fairseq.tasks import register_task
 from fairseq.tasks.translation import TranslationTask
 
-from data_prep.common.attribute import NEUTRAL
 from data_prep.common.errors import InputError
 from data_prep.common.hardware import keep_freed_memory
 from data_prep.common.manifest import REWRITES, TRANSFER, Manifest, open_annotations
-from data_prep.common.subwords import EOS, PAD, Vocabulary
+from data_prep.common.subwords import Vocabulary
 from data_prep.languages.words import bleu_tokenizer
-from fairseq_control.controls.dials import NO_DIALS, Dials
-from fairseq_control.controls.request import Request, RequestParser, needs_references
+from fairseq_control.controls.dials import Dials
+from fairseq_control.controls.request import needs_references
 from fairseq_control.models.checkpoint import Provenance
+from fairseq_control.models.hydra_config import as_flags
 from fairseq_control.search.beam import Hypotheses
-from fairseq_control.search.controlled import generate, shared_dials
 from fairseq_control.search.reader import Reader
 from fairseq_control.tasks import checks
 from fairseq_control.tasks.config import ControlledTranslationConfig
+from fairseq_control.tasks.dictionary import FastDictionary
 from fairseq_control.tasks.generator import ExactGenerator
+from fairseq_control.tasks.inference import Sample, dials_of, generate_batch, with_controls
 from fairseq_control.tasks.interactive import NumberedDataset, SubwordCodec, unpack_line_numbers
+from fairseq_control.tasks.requests import Requests
 from fairseq_control.training.criterions.cross_entropy import ControlledCrossEntropy
 from fairseq_control.training.criterions.style_inference import OnlineStyleInference
 from fairseq_control.training.criterions.synthetic import SyntheticSupervision
@@ -40,8 +42,6 @@ from fairseq_control.training.datasets.packed import PackedDataset
 from fairseq_control.training.hardware import has_fast_bfloat16
 from fairseq_control.training.optimisers.adam import fuse_adam
 from fairseq_control.training.optimisers.muon import mark_hidden_matrices
-
-Sample = dict[str, Any]
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +58,9 @@ class ControlledTranslationTask(TranslationTask):
         self.vocabulary = Vocabulary.load(self.folder)
         self.model: Any = None  # the last one built: it decides what a batch holds
         self.packs = self.infers_styles = False
-        self.requests: list[Request] = []
+        # Whether the request in `cfg` is that of a training run, which applies it only to --eval-bleu.
+        self.request_is_for_bleu = True
+        self.requests: Requests | None = None  # those for the validation or test set, if any are given
         self.lines_read = 0
 
     @classmethod
@@ -73,6 +75,10 @@ class ControlledTranslationTask(TranslationTask):
         checks.check_flags(cfg)
         return super().setup_task(cfg, **kwargs)
 
+    @classmethod
+    def load_dictionary(cls, filename: str) -> FastDictionary:
+        return FastDictionary.load(filename)
+
     def state_dict(self) -> dict[str, Any]:
         manifest = self.manifest
         return Provenance(manifest.source_lang, manifest.target_lang, self.vocabulary, self.folder).state()
@@ -86,16 +92,17 @@ class ControlledTranslationTask(TranslationTask):
             )
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        cfg = cfg if from_checkpoint else as_flags(cfg)
         self.model, self.model_args = super().build_model(cfg, from_checkpoint), cfg
         mark_hidden_matrices(self.model)
         return self.model
 
-    def build_criterion(self, cfg: Any) -> Any:
-        if (self.cfg.attr_weights or self.cfg.attr_file) and not self.cfg.eval_bleu:
+    def build_criterion(self, cfg: Any, **kwargs: Any) -> Any:
+        if self._has_request and self.request_is_for_bleu and not self.cfg.eval_bleu:
             raise InputError(
-                "a loss takes its attributes from the data; a request applies only to --eval-bleu"
+                "training takes its attributes from the data; a request applies only to --eval-bleu"
             )
-        criterion = super().build_criterion(cfg)
+        criterion = super().build_criterion(cfg, **kwargs)
         self.packs = isinstance(criterion, ControlledCrossEntropy) and getattr(
             self.model, "takes_layouts", False
         )
@@ -105,13 +112,11 @@ class ControlledTranslationTask(TranslationTask):
     def load_dataset(self, split: str, epoch: int = 1, combine: bool = False, **kwargs: Any) -> None:
         pairs, annotations = self._read(split)
         training, dials = split == self.cfg.train_subset and "task_cfg" not in kwargs, self._dials
-        if not training and (self.cfg.attr_file or self.cfg.attr_weights):
-            requests = self._parse_requests(dials)
-            if self.cfg.attr_file and len(requests) != len(pairs):
-                raise InputError(
-                    f"{self.cfg.attr_file} has {len(requests)} lines but {split} has {len(pairs)}"
-                )
-            checks.check_oracle(requests, self.attributes, annotations, split)
+        if not training and self._has_request:
+            self.requests = self._read_requests(dials)
+            if self.requests.origin and (count := len(self.requests.listed)) != len(pairs):
+                raise InputError(f"{self.requests.origin} has {count} lines but {split} has {len(pairs)}")
+            checks.check_oracle(self.requests.listed, self.attributes, annotations, split)
         share = checks.checked_transfer_share(self.cfg, self.manifest, dials) if training else 0
         if not hasattr(self.model, "dials"):
             if share:
@@ -176,6 +181,13 @@ class ControlledTranslationTask(TranslationTask):
         enabled = has_fast_bfloat16(parameter.device) if precision == "auto" else precision == "bfloat16"
         return torch.autocast(parameter.device.type, torch.bfloat16, enabled)
 
+    def valid_step(self, sample: Sample, model: Any, criterion: Any) -> Any:
+        """The loss is under the data's masked annotations, unless `fairseq-validate` is given a request."""
+        dials = self._dials
+        if self.requests and not self.request_is_for_bleu and dials.attributes:
+            sample = with_controls(sample, self.requests.controls_for_references(sample, dials))
+        return super().valid_step(sample, model, criterion)
+
     def _inference_with_bleu(self, generator: Any, sample: Sample, model: Any) -> Any:
         """`--eval-bleu` on joined text, tokenised as the target language is by convention."""
 
@@ -195,10 +207,12 @@ class ControlledTranslationTask(TranslationTask):
     # Generation
 
     def build_generator(self, models: list[Any], args: Any, **kwargs: Any) -> Any:
-        self.requests = self._parse_requests(_dials_of(models))
         if not (getattr(args, "print_alignment", None) or getattr(args, "retain_dropout", False)):
-            kwargs.setdefault("seq_gen_cls", ExactGenerator)
-        return super().build_generator(models, args, **kwargs)
+            kwargs.setdefault("seq_gen_cls", partial(ExactGenerator, self.vocabulary))
+        generator = super().build_generator(models, args, **kwargs)
+        # The hub interface builds a generator for each call, and calls may run in several threads.
+        generator.requests = self._read_requests(dials_of(models), getattr(args, "attr_weights", None))
+        return generator
 
     def build_bpe(self, args: Any) -> Any:
         return super().build_bpe(args) or SubwordCodec(self.vocabulary)
@@ -210,63 +224,39 @@ class ControlledTranslationTask(TranslationTask):
             super().build_dataset_for_inference(src_tokens, src_lengths, **kwargs), self.lines_read
         )
         self.lines_read += len(dataset)
-        if self.cfg.attr_file and self.lines_read > len(self.requests):
-            raise InputError(f"{self.cfg.attr_file} has {len(self.requests)} lines but the input has more")
         return dataset
 
     def inference_step(
-        self, generator: Any, models: list[Any], sample: Sample, *args: Any, **kwargs: Any
+        self,
+        generator: Any,
+        models: list[Any],
+        sample: Sample,
+        prefix_tokens: torch.Tensor | None = None,
+        constraints: torch.Tensor | None = None,
     ) -> Hypotheses:
-        sample = unpack_line_numbers(sample)
-        dials = _dials_of(models)
-        requests = [self.requests[line if self.cfg.attr_file else 0] for line in sample["id"].tolist()]
-        is_scoring = isinstance(generator, SequenceScorer)
-
-        tokens = sample["net_input"]["src_tokens"]
-        sources = [[token for token in row if token not in (PAD, EOS)] for row in tokens.tolist()]
-
-        def search(values: np.ndarray) -> Hypotheses:
-            controls = torch.from_numpy(values).to(tokens.device)
-            inputs = sample["net_input"] | ({} if dials is NO_DIALS else {"controls": controls})
-            batch = sample | {"net_input": inputs}
-            return TranslationTask.inference_step(self, generator, models, batch, *args, **kwargs)
-
-        def oracle(name: str) -> np.ndarray:
-            if "annotations" not in sample:
-                raise InputError(
-                    "oracle needs references: use fairseq-generate, or translate with --references"
-                )
-            return sample["annotations"][:, dials.names.index(name)].cpu().numpy()
-
-        if is_scoring and any(dial.value == NEUTRAL for request in requests for dial in request.values()):
-            raise InputError("length=neutral:F needs a translation, and --score-reference makes none")
+        requests = getattr(generator, "requests", None) or self._read_requests(dials_of(models))
         reader = Reader(self.vocabulary, self.manifest.target_lang)
-        hypotheses = generate(search, sources, dials, requests, oracle, reader)
-        for source, outputs in zip(sources, hypotheses, strict=True):
-            # Given nothing, a model invents a sentence. An empty line should stay empty.
-            for output in () if source or is_scoring else outputs:
-                output.update(
-                    tokens=output["tokens"][-1:], positional_scores=torch.zeros(1), score=torch.zeros(())
-                )
-        return hypotheses
+        forced = {"prefix_tokens": prefix_tokens, "constraints": constraints}
+        return generate_batch(generator, models, unpack_line_numbers(sample), requests, reader, **forced)
+
+    def eval_lm_dataloader(self, **kwargs: Any) -> NoReturn:
+        raise InputError(
+            "fairseq-eval-lm is for language models: use fairseq-validate, or generate with --score-reference"
+        )
 
     @property
     def _dials(self) -> Dials:
-        return _dials_of([self.model])
+        return dials_of([self.model])
 
-    def _parse_requests(self, dials: Dials) -> list[Request]:
-        parser = RequestParser(dials, self.cfg.allow_out_of_range)
-        if self.cfg.attr_file:
-            requests = list(parser.parse_file(Path(self.cfg.attr_file)))
-        else:
-            requests = [parser.parse(self.cfg.attr_weights or "")]
-        annotated = {attribute.name for attribute in self.attributes}
-        if missing := {name for request in requests for name in needs_references(request)} - annotated:
+    @property
+    def _has_request(self) -> bool:
+        return bool(self.cfg.attr_weights or self.cfg.attr_file)
+
+    def _read_requests(self, dials: Dials, given: str | Sequence[str] | None = None) -> Requests:
+        requests = Requests.read(self.cfg, dials, given)
+        wanted = {name for request in requests.listed for name in needs_references(request)}
+        if missing := wanted - {attribute.name for attribute in self.attributes}:
             raise InputError(
                 f"oracle needs annotations, and {self.folder} has none for {', '.join(sorted(missing))}"
             )
         return requests
-
-
-def _dials_of(models: list[Any]) -> Dials:
-    return shared_dials([getattr(model, "dials", NO_DIALS) for model in models])

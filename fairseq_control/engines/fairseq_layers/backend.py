@@ -54,8 +54,11 @@ class TorchBackend(Backend):
         return cls(model if exact or device == "cpu" else model.half())
 
     def open(self, sources: Sequence[Sequence[int]]) -> Batch:
-        batch = TorchBatch if self.model.takes_layouts else PlainBatch
-        return batch(self.model, torch.from_numpy(padded(sources)).to(self.device))
+        return open_batch(self.model, torch.from_numpy(padded(sources)).to(self.device))
+
+
+def open_batch(model: ControlledModel, tokens: Tensor) -> Batch:
+    return (TorchBatch if model.takes_layouts else PlainBatch)(model, tokens)
 
 
 class TorchBatch(Batch):
