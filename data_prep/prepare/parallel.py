@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from tqdm import tqdm
 
 from data_prep.common.errors import InputError
-from data_prep.common.subwords import Vocabulary
+from data_prep.common.subwords import Vocabulary, normalise
 from data_prep.common.subwords.stock import as_in_sample
 from data_prep.common.text import Pair, read_pairs
 
@@ -34,9 +34,11 @@ class Part(NamedTuple):
     source: Path
     target: Path
     style: float = math.nan  # of all its targets
+    skips_equal: bool = False  # whether to leave out the pairs that have the same words on both sides
 
     def pairs(self) -> Iterator[Pair]:
-        return read_pairs(self.source, self.target)
+        pairs = read_pairs(self.source, self.target)
+        return filterfalse(has_equal_sides, pairs) if self.skips_equal else pairs
 
     def rows(self) -> Iterator[Pair]:
         """The pairs in the form that they are stored in."""
@@ -54,6 +56,10 @@ class SplitPart(NamedTuple):
 
     def pairs(self) -> Iterator[Pair]:
         return (row.text(self.vocabulary) for row in self.rows())
+
+
+def has_equal_sides(pair: Pair) -> bool:
+    return normalise(pair[0]) == normalise(pair[1])
 
 
 def fitted_to(part: SplitPart, vocabulary: Vocabulary) -> Vocabulary:

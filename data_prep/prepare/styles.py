@@ -1,15 +1,20 @@
 """Monolingual rewrites between two styles, from which a model learns a style dial."""
 
+import logging
+from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from data_prep.common.attribute import BUILT_IN, OPTIONS, checked_name
 from data_prep.common.errors import InputError
 from data_prep.common.manifest import TRANSFER
-from data_prep.common.text import corpus_file, read_lines, read_pairs
-from data_prep.prepare.parallel import Corpus, Part
+from data_prep.common.text import find_corpus_file, read_lines, read_pairs
+from data_prep.prepare.parallel import Corpus, Part, has_equal_sides
 from data_prep.prepare.settings import PrepareSettings
+
+logger = logging.getLogger(__name__)
 
 # The values of the two styles. The first stands for the paper's informal style, the second for its formal.
 FIRST, SECOND = 1.0, 2.0
@@ -25,6 +30,13 @@ def three_way(is_first: np.ndarray, is_second: np.ndarray) -> np.ndarray:
     return np.select([is_first, is_second], [FIRST, SECOND], np.nan)
 
 
+def style_file(prefix: str | Path, style: str, lang: str) -> Path:
+    """`PREFIX.STYLE`, or else `PREFIX.STYLE.LANG`. Either may end in `.gz`."""
+    if path := find_corpus_file(prefix, style) or find_corpus_file(prefix, f"{style}.{lang}"):
+        return path
+    raise InputError(f"neither {prefix}.{style} nor {prefix}.{style}.{lang} exists, plain or as .gz")
+
+
 def transfer_corpora(settings: PrepareSettings) -> dict[str, Corpus]:
     """The splits of rewrites, each in both directions."""
     if not settings.style_train:
@@ -36,21 +48,27 @@ def transfer_corpora(settings: PrepareSettings) -> dict[str, Corpus]:
     prefixes = {"train": settings.style_train, "valid": [settings.style_valid], "test": [settings.style_test]}
     return {
         TRANSFER + split: Corpus(
-            TRANSFER + split, [part for x in given if x for part in _directions(x, settings.styles)]
+            TRANSFER + split,
+            [part for x in given if x for part in _directions(x, settings, split == "train")],
         )
         for split, given in prefixes.items()
         if any(given)
     }
 
 
-def _directions(prefix: str, styles: Sequence[str]) -> list[Part]:
-    first, second = files = [corpus_file(prefix, style) for style in styles]
-    for style, file in zip(styles, files, strict=True):
+def _directions(prefix: str, settings: PrepareSettings, is_training: bool) -> list[Part]:
+    first, second = files = [style_file(prefix, style, settings.target_lang) for style in settings.styles]
+    for style, file in zip(settings.styles, files, strict=True):
         if not any(map(str.strip, read_lines(file))):
             raise InputError(f"the style {style} has no examples: {file} holds no text")
-    if all(left.split() == right.split() for left, right in read_pairs(first, second)):
+    is_equal = Counter(map(has_equal_sides, read_pairs(first, second)))
+    if not is_equal[False]:
         raise InputError(f"{first} and {second} hold the same text, so they show no difference in style")
-    return [Part(first, second, SECOND), Part(second, first, FIRST)]
+    # Such pairs teach nothing about the styles, and in real rewrites they can outnumber those that do.
+    if is_training and is_equal[True]:
+        counts = f"{is_equal[True]:,} of {is_equal.total():,}"
+        logger.info("%s: %s rewrites are the same in both styles, and are left out", prefix, counts)
+    return [Part(first, second, SECOND, is_training), Part(second, first, FIRST, is_training)]
 
 
 def _check_names(name: str, styles: Sequence[str]) -> None:

@@ -64,6 +64,18 @@ def test_half_of_the_rewrites_ask_for_the_style_that_they_have(style_data, flags
     assert len(styles) == len(dict(styles))
 
 
+def test_rewrites_may_name_their_language_and_equal_ones_are_not_trained_on(corpus, capsys):
+    for split in ("train", "valid", "test"):
+        plain, wordy = (read(corpus / f"{split}.{style}") for style in ("plain", "wordy"))
+        for style, lines in [("plain", plain), ("wordy", [f"{x} " for x in plain[:100]] + wordy[100:])]:
+            (corpus / f"{split}.{style}").unlink()
+            write(corpus / f"{split}.{style}.de", lines)
+    prepare_styles(corpus, corpus / "data")
+    assert "100 of 150 rewrites are the same in both styles" in capsys.readouterr().err
+    splits = Manifest.load(corpus / "data").splits
+    assert (splits["transfer_train"].sentences, splits["transfer_valid"].sentences) == (2 * 50, 2 * 150)
+
+
 def test_each_task_is_validated(style_data, tmp_path, caplog):
     with caplog.at_level("INFO"):
         train(style_data, tmp_path, *STYLE_TAGS, "--valid-subset", "valid,transfer_valid", validate=True)
