@@ -1,7 +1,7 @@
 """Measure the quality and the dials of models, side by side.
 
-Writes REPORT/index.html, REPORT/results.json and REPORT/plots. PREFIX means PREFIX.SOURCE and PREFIX.TARGET,
-plain or .gz, with one sentence a line.
+Writes REPORT/index.html and results.json, and the folders plots, tables (CSV and LaTeX) and translations.
+PREFIX means PREFIX.SOURCE and PREFIX.TARGET, plain or .gz, with one sentence a line.
 """
 
 import argparse
@@ -11,7 +11,7 @@ from pathlib import Path
 from fairseq_control.cli.arguments import add_annotator_argument, add_search_arguments, positive_int
 from fairseq_control.evaluation import sections
 from fairseq_control.evaluation.discovery import module_names
-from fairseq_control.evaluation.settings import EvaluateSettings, parse_styles
+from fairseq_control.evaluation.settings import DEFAULT_LENGTHS, EvaluateSettings, parse_lengths, parse_styles
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +35,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--style-test", metavar="PREFIX", help="text to rewrite: PREFIX.STYLE, and any PREFIX.STYLE.ref0, …")
     add("--styles", type=parse_styles, metavar="A,B", help="needed only if no model has a style dial")
+    add(
+        "--compare",
+        dest="comparisons",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FIRST", "SECOND"),
+        help="test the difference between two systems, each as NAME or NAME:MODE; a mode is neutral, oracle, "
+        "l-fin, a style, or a request as for --attr-weights; may be repeated",
+    )
+    add(
+        "--lengths",
+        type=parse_lengths,
+        metavar="FROM:TO:STEP",
+        help="the multiples of the reference's length to ask for, as a range or a list "
+        f"(default: {','.join(f'{x:g}' for x in DEFAULT_LENGTHS)})",
+    )
     add_annotator_argument(parser, "to measure that attribute")
     add("--out", required=True, type=Path, metavar="REPORT", help="a folder that does not exist yet")
     add("--max-sentences", type=positive_int, metavar="N", help="use an even sample of each set")

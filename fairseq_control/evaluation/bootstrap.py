@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 RESAMPLES, SEED = 1000, 12345  # as in sacreBLEU
+ALPHA = 0.05  # an interval leaves out this share of the resamples
+DIGITS = 4  # after the point, in JSON
 
 Json = dict[str, Any]
 
@@ -29,7 +31,7 @@ class Scores:
     def summary(self, interval: bool = False) -> Json:
         """The mean and deviation over the models, and on request the 95% interval of the mean."""
         summary = summarise(self.values)
-        return summary | {"interval": _interval(self._resampled)} if interval else summary
+        return summary | {"interval": _interval(_defined(self._resampled))} if interval else summary
 
     def summary_against(self, baseline: "Scores") -> Json:
         """The summary, with the difference from the baseline unless this is the baseline."""
@@ -37,14 +39,18 @@ class Scores:
         return self.summary(interval=True) | {"against_baseline": difference}
 
     def against(self, baseline: "Scores") -> Json:
-        """The difference by paired bootstrap. The p-value is sacreBLEU's, but 1 for identical outputs."""
-        difference = self.values.mean() - baseline.values.mean()
-        resampled = self._resampled - baseline._resampled
-        by_chance = np.sum(abs(resampled) - abs(resampled).mean() >= abs(difference))
+        """The difference by paired bootstrap, with its 95% interval and its two-sided p-value.
+
+        Both come from the same resamples, so p is below 0.05 exactly if the interval excludes zero.
+        """
+        # Round first, so that no resample counts as above zero and then is written as zero.
+        resampled = _defined(np.round(self._resampled - baseline._resampled, DIGITS))
+        interval = _interval(resampled)
+        in_tail = min(np.sum(resampled <= 0), np.sum(resampled >= 0))
         return {
-            "difference": number(difference),
-            "interval": _interval(resampled),
-            "p_value": number((by_chance + 1) / (RESAMPLES + 1)) if math.isfinite(difference) else None,
+            "difference": number(self.values.mean() - baseline.values.mean()),
+            "interval": interval,
+            "p_value": float(_p_value(in_tail, resampled.size)) if interval else None,
         }
 
     @cached_property
@@ -72,8 +78,8 @@ def summarise(values: Sequence[float] | np.ndarray) -> Json:
 
 
 def number(value: Any) -> float | None:
-    """A value rounded for JSON, with None in the place of NaN."""
-    return round(float(value), 4) if math.isfinite(value) else None
+    """A value rounded for JSON, with None in the place of NaN, and no negative zero."""
+    return round(float(value), DIGITS) + 0.0 if math.isfinite(value) else None
 
 
 def ratio(totals: Sequence[float] | np.ndarray) -> float:
@@ -90,6 +96,17 @@ def share_counts(hits: Sequence[bool] | np.ndarray) -> np.ndarray:
     return np.column_stack([hits, np.ones(len(hits))])
 
 
+def _defined(resampled: np.ndarray) -> np.ndarray:
+    return resampled[np.isfinite(resampled)]
+
+
+def _p_value(in_tail: np.ndarray, resamples: int) -> np.ndarray:
+    """The p-value if so many resamples reach zero, rounded up to the three digits that the report shows."""
+    return np.minimum(np.ceil(1000 * (2 * in_tail + 1) / (resamples + 1)) / 1000, 1)
+
+
 def _interval(resampled: np.ndarray) -> list[float | None] | None:
-    defined = resampled[np.isfinite(resampled)]
-    return [number(end) for end in np.percentile(defined, [2.5, 97.5])] if defined.size else None
+    """The values that the p-value would not reject, or None if there are too few resamples to reject any."""
+    rank = np.sum(_p_value(np.arange(resampled.size), resampled.size) < ALPHA)
+    ordered = np.sort(resampled)
+    return [number(ordered[rank - 1]), number(ordered[-rank])] if rank else None

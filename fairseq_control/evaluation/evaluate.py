@@ -2,19 +2,24 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+from data_prep import politeness
 from data_prep.common.errors import InputError
 from data_prep.common.files import new_folder, write_versioned
 from fairseq_control import __version__
 from fairseq_control.evaluation.bootstrap import RESAMPLES, Json
+from fairseq_control.evaluation.experiment.archive import save_translations
 from fairseq_control.evaluation.experiment.experiment import TEST, Experiment
+from fairseq_control.evaluation.experiment.models import Model
 from fairseq_control.evaluation.experiment.outputs import Outputs
 from fairseq_control.evaluation.experiment.scorer import quality_metrics
 from fairseq_control.evaluation.experiment.tuning import tune
 from fairseq_control.evaluation.experiment.variants import Plan, merge_plans
 from fairseq_control.evaluation.report.page import Part, write_report
 from fairseq_control.evaluation.sections.base import Section, find_sections
+from fairseq_control.evaluation.sections.comparisons import Comparisons
 from fairseq_control.evaluation.settings import EvaluateSettings
 
 logger = logging.getLogger(__name__)
@@ -27,6 +32,7 @@ def evaluate(settings: EvaluateSettings, out: Path) -> Json:
     with new_folder(out) as folder:
         evaluation = Evaluation(settings)
         results = evaluation.run()
+        results["translations"] = save_translations(evaluation.experiment.archive, folder)
         write_versioned(folder / RESULTS_FILE, FORMAT, VERSION, results)
         parts = [Part(x.name, x.title, x.template, x.charts(results)) for x in evaluation.sections]
         write_report(results, parts, folder)
@@ -45,13 +51,20 @@ class Evaluation:
         self.sections = [x(self.experiment) for x in wanted if not obstacles[x]]
         if not self.sections:
             raise InputError(f"nothing to evaluate. {' '.join(left_out)}")
+        if settings.lengths and not any(section.uses_lengths for section in self.sections):
+            raise InputError(
+                "--lengths would do nothing: it needs --test, a model with the length dial, "
+                "and the section length, survival or meaning"
+            )
+        if Comparisons not in wanted and not all(x.is_of_systems for x in self.experiment.comparisons):
+            raise InputError("--compare with a mode needs --test, and a section that uses it")
         self.notes = [*dict.fromkeys(note for x in self.sections for note in x.notes()), *left_out]
 
     def run(self) -> Json:
         experiment, dev = self.experiment, self.experiment.dev
         for note in self.notes:
             logger.warning(note)
-        tunings = {system: self._tune(system) for system in experiment.systems}
+        tunings = {name: list(map(self._tune, models)) for name, models in experiment.systems.items()}
         sets = {name: self._measure(name, tunings) for name in experiment.tests}
         results: Json = {
             "release": __version__,
@@ -61,7 +74,7 @@ class Evaluation:
             "signatures": {name: x.signature for name, x in quality_metrics(experiment.target_lang).items()},
             "resamples": RESAMPLES,
             "measured_with": str(experiment.measurer.path),
-            "politeness_rules": experiment.measurer.translator.annotator.rules,
+            "politeness_rules": politeness.name_of(experiment.annotator.rules),
             "dev": dev and {"prefix": dev.corpus.prefix, "sentences": len(dev.rows)},
             "notes": self.notes,
             "sections": [section.name for section in self.sections],
@@ -77,16 +90,12 @@ class Evaluation:
             section.finish(results)
         return results
 
-    def _tune(self, system: str) -> list[Json]:
-        """What was tuned for each model of a system."""
-        dev, options = self.experiment.dev, self.experiment.options
+    def _tune(self, model: Model) -> Json:
+        dev = self.experiment.dev
         if not dev:
-            return [{} for _ in self.experiment.systems[system]]
-        tunings = []
-        for title, model in self.experiment.titled_models(system):
-            sweeps = {name: sweep for x in self.sections for name, sweep in x.sweeps(model, dev).items()}
-            tunings.append(tune(model.translator, dev.corpus, sweeps, options, f"{title} on dev"))
-        return tunings
+            return {}
+        sweeps = {name: sweep for x in self.sections for name, sweep in x.sweeps(model, dev).items()}
+        return tune(sweeps, partial(self.experiment.translate, model, "dev", dev.corpus))
 
     def _measure(self, name: str, tunings: dict[str, list[Json]]) -> Json:
         """The results for one test set. They are empty if no section uses it."""
@@ -107,19 +116,24 @@ class Evaluation:
         return results
 
     def _translate(self, system: str, tunings: Sequence[Json], name: str, plan: Plan) -> Outputs:
-        models, corpus = self.experiment.titled_models(system), self.experiment.tests[name].corpus
+        models, corpus = self.experiment.systems[system], self.experiment.tests[name].corpus
         translations = [
-            self.experiment.translate(model, corpus, plan, tuned, f"{title} on {name}")
-            for (title, model), tuned in zip(models, tunings, strict=True)
+            self.experiment.translate(model, name, corpus, plan, tuned)
+            for model, tuned in zip(models, tunings, strict=True)
         ]
-        return Outputs(system, [model.translator.vocabulary.target for _, model in models], translations)
+        return Outputs(system, [model.translator.vocabulary.target for model in models], translations)
 
 
 def _sections_with_text(settings: EvaluateSettings) -> list[type[Section]]:
-    """The sections of --only, or else all whose text was given."""
+    """The sections of --only, or else all whose text was given. --compare joins any that use --test."""
     if not settings.test and not settings.style_test:
         raise InputError("give --test, --style-test or both")
-    sections = [x for x in find_sections() if not settings.sections or x.name in settings.sections]
+    sections = find_sections()
+    if settings.sections:
+        wanted = {x for x in sections if x.name in settings.sections}
+        if settings.comparisons and any(x.text == Comparisons.text for x in wanted):
+            wanted.add(Comparisons)
+        sections = [x for x in sections if x in wanted]
     for section in sections if settings.sections else []:
         if not getattr(settings, section.text):
             raise InputError(f"--only {section.name} needs --{section.text.replace('_', '-')}")

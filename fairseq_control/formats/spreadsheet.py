@@ -14,7 +14,7 @@ MAX_CELL_CHARACTERS = 32_000  # Excel spills a cell of over 32,767 into the next
 
 
 @contextmanager
-def new_spreadsheet(path: Path) -> Iterator[Callable[[Iterable[str]], None]]:
+def new_spreadsheet(path: Path) -> Iterator[Callable[[Iterable[str | float]], None]]:
     """Give a function that writes a row. The rows become the file `path` only if the block succeeds."""
     if path.exists() and not path.is_file():
         raise InputError(f"cannot write {path}: it is a folder or a device")
@@ -24,9 +24,9 @@ def new_spreadsheet(path: Path) -> Iterator[Callable[[Iterable[str]], None]]:
         file = partial.open("w", encoding="utf-8-sig", errors="replace", newline="")
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)  # a bare semicolon could split a cell
 
-    def write_row(cells: Iterable[str]) -> None:
+    def write_row(cells: Iterable[str | float]) -> None:
         with writing(path):
-            writer.writerow(map(_as_text, cells))
+            writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in cells)
 
     try:
         yield write_row

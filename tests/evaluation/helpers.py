@@ -1,5 +1,6 @@
 """Made-up text and command runners that the tests of evaluation share."""
 
+import csv
 import json
 
 import pytest
@@ -29,6 +30,11 @@ def evaluate(out, *args):
         patch.setattr(bootstrap, "RESAMPLES", 50)
         control("evaluate", *args, "--out", out, "--cpu")
     return json.loads((out / "results.json").read_text("utf-8"), parse_constant=pytest.fail)
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def score(*args):

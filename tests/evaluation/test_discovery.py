@@ -96,7 +96,7 @@ def test_a_section_is_one_file(add_file, toy_model, toy_corpus, models, tmp_path
     short, long = (x["count"]["mean"] for x in results["sets"]["test"]["words"]["m"]["factors"].values())
     assert short < long
     page = (tmp_path / "out/index.html").read_text("utf-8")
-    assert all(text in page for text in ("Words written", "word count", f">{long:.0f} ", "A caption."))
+    assert all(text in page for text in ("Words written", "word count", f">{long:.0f}<", "A caption."))
     assert (tmp_path / "out/plots/words.svg").is_file()
 
     few = "--test", toy_corpus / "test", "--max-sentences", 1, "--beam", 1

@@ -10,7 +10,7 @@ from helpers import control, read, train, write
 
 from fairseq_control import Translator
 from fairseq_control.store.integrity import write_checksums
-from tests.evaluation.helpers import KINDS, SENTENCES, evaluate
+from tests.evaluation.helpers import KINDS, SENTENCES, evaluate, read_csv
 
 ODD_NAME = "_<b>$x$&"
 
@@ -25,6 +25,8 @@ def report(toy_model, toy_corpus, tmp_path_factory):
         folder / "out",
         *(f"{ODD_NAME}={toy_model}", f"{ODD_NAME}={second_seed}", "--max-sentences", SENTENCES),
         *("--test", toy_corpus / "test", "--dev", toy_corpus / "valid", "--out-of-domain", folder / "news"),
+        *("--lengths", "0.8:1.2:0.1", "--compare", ODD_NAME, f"{ODD_NAME}:oracle"),
+        *("--compare", f"{ODD_NAME}:L-Fin", f"{ODD_NAME}:length=neutral:0.8,politeness=polite"),
     )
     return folder / "out", results
 
@@ -53,6 +55,57 @@ def test_the_report_shows_dials_that_work(report):
     turned, neutral = (row["ratio"]["mean"] for row in (length["factors"]["1.2"], length["neutral"]))
     assert change == pytest.approx(100 * (turned / neutral - 1), abs=0.05)
     assert "length" in report[1]["sets"]["news"] and "survival" not in report[1]["sets"]["news"]
+
+
+def test_every_translation_is_saved_beside_its_source_and_reference(report, toy_model, corpus):
+    folder, results = report
+    saved = {(x["set"], x["seed"], x["mode"]): x for x in results["translations"]}
+    assert {name for name, _, _ in saved} == {"dev", "test", "news"}
+    assert all(len(read(folder / x["file"])) == x["sentences"] for x in saved.values())
+    assert {folder / x["file"] for x in saved.values()} == set(folder.glob("translations/*/*/*.txt"))
+
+    translator = Translator.load(toy_model, exact=True)
+    for mode in ("oracle", "length=oracle:0.9", "length=neutral:0.8,politeness=polite"):
+        expected = translator.translate(corpus.sources, mode, references=corpus.references, beam=4)
+        assert read(folder / saved["test", 2, mode]["file"]) == expected
+    assert read(folder / "translations/test/test.reference") == corpus.references
+    assert read(folder / "translations/test/test.lines") == list(map(str, corpus.lines))
+
+    some = folder / saved["test", 1, "politeness=informal"]["file"]
+    sources = read(some.with_suffix(".source"))
+    assert 0 < len(sources) < SENTENCES
+    assert read(some) == translator.translate(sources, politeness="informal", beam=4)
+
+
+def test_any_two_modes_are_compared(report):
+    test = report[1]["sets"]["test"]
+    rows = {(x["second"]["name"].removeprefix(ODD_NAME), x["measure"]): x for x in test["comparisons"]}
+    quality = test["quality"][ODD_NAME]
+    assert rows[":oracle", "bleu"].items() >= quality["oracle"]["bleu"]["against_baseline"].items()
+    request = ":length=neutral:0.8,politeness=polite"
+    assert rows[request, "chrf"]["first"]["values"] == quality["l-fin"]["chrf"]["values"]
+    assert rows[request, "length"]["interval"][1] < 0 < rows[request, "polite"]["difference"]
+
+
+def test_the_tables_hold_the_results(report):
+    folder, results = report
+    test, page = results["sets"]["test"], (folder / "index.html").read_text("utf-8")
+    assert (
+        len(list(folder.glob("tables/*.csv")))
+        == len(list(folder.glob("tables/*.tex")))
+        == page.count("<table")
+    )
+    oracle = read_csv(folder / "tables/quality-test.csv")[1]
+    expected = test["quality"][ODD_NAME]["oracle"]["chrf"]
+    assert (oracle["system"], oracle["mode"]) == (ODD_NAME, "oracle")
+    assert (float(oracle["chrF"]), float(oracle["chrF p"])) == (
+        expected["mean"],
+        expected["against_baseline"]["p_value"],
+    )
+    (ratios,) = read_csv(folder / "tables/length-test-factors-ratio.csv")
+    factors = test["length"][ODD_NAME]["factors"]
+    assert list(factors) == ["0.8", "0.9", "1", "1.1", "1.2"]
+    assert [float(ratios[x]) for x in factors] == [row["ratio"]["mean"] for row in factors.values()]
 
 
 def test_the_page_stands_alone_and_escapes_text(report):
@@ -142,6 +195,12 @@ def test_bad_input_is_named_and_leaves_nothing(models, toy_model, toy_corpus, tm
         ([toy_model, *test, "--dev", toy_corpus / "test"], "tune on other text"),
         ([f"x={toy_model}", f"x={models['tag']}", *test], "cannot be seeds of x"),
         ([toy_model, french, *test], "translates en-fr"),
+        ([f"x={toy_model}", *test, "--compare", "x", "y:oracle"], "y:oracle: write SYSTEM .* one of x"),
+        ([f"x={toy_model}", *test, "--compare", "x", "x:orcale"], "a mode is neutral, oracle"),
+        ([f"x={toy_model}", *test, "--compare", "x", "x:l-fin"], "L-Fin needs --dev"),
+        ([f"x={toy_model}", *test, "--compare", "x:oracle", "x:Oracle"], "both sides are the same"),
+        ([f"x={models['tag']}", *test, "--compare", "x", "x:neutral"], "x:neutral: plain tags have no"),
+        ([models["base"], *test, "--lengths", 0.9], "--lengths would do nothing"),
     ]:
         with pytest.raises(SystemExit, match=message):
             evaluate(tmp_path / "out", *args)

@@ -8,6 +8,7 @@ from data_prep.annotate.functions import Function
 from data_prep.common.errors import InputError
 from data_prep.common.manifest import TABLE_FILE
 from data_prep.languages import language
+from data_prep.politeness.learned.annotator import LearnedAnnotator
 from fairseq_control.evaluation.bootstrap import Json
 from fairseq_control.evaluation.corpus import Corpus
 from fairseq_control.evaluation.experiment.names import group_models
@@ -20,6 +21,8 @@ class Model:
 
     path: Path
     translator: Translator
+    system: str
+    seed: int  # its place among the models of its system, from 1
 
     @property
     def can_align(self) -> bool:
@@ -66,12 +69,16 @@ def load_systems(
                 Translator.load(
                     path, device=device, exact=True, allow_out_of_range=True, annotators=annotators
                 ),
+                name,
+                seed,
             )
-            for path in paths
+            for seed, path in enumerate(paths, start=1)
         ]
         for name, paths in group_models(arguments).items()
     }
     known = {name for models in systems.values() for x in models for name in x.own_names}
+    if isinstance(annotators.get("politeness"), LearnedAnnotator):  # it replaces the models' own
+        known.add("politeness")
     if unused := sorted(set(annotators) - known):
         raise InputError(f"--annotator {unused[0]}: no model has an attribute of your own by that name")
     first = next(iter(systems.values()))[0]

@@ -1,13 +1,16 @@
-"""Short, distinct names for models and test sets."""
+"""Short, distinct names for models, test sets and files."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
 from data_prep.common.errors import InputError
 
 GENERIC_NAMES = ("model", "test")  # a path that ends in one of these is named after its parent
+MAX_FILE_NAME = 50  # characters, which leaves room for an ending in 255 bytes
 
 
 def group_models(arguments: Sequence[str]) -> dict[str, list[Path]]:
@@ -34,6 +37,22 @@ def distinct_names(paths: Sequence[str | Path], taken: Iterable[str] = ()) -> li
         names.append(next(x for n in count(1) if (x := stem if n == 1 else f"{stem}-{n}") not in used))
         used.add(names[-1])
     return names
+
+
+class FileNames:
+    """Names the files of one folder after a user's text, safely on any system, and no two alike."""
+
+    def __init__(self) -> None:
+        self._names: dict[Hashable, str] = {}
+
+    def of(self, text: str, key: Hashable) -> str:
+        """The name of the file that `key` identifies."""
+        if key not in self._names:
+            safe = re.sub(r"[^\w=+,.-]+|^[.-]|\.$", "_", unicodedata.normalize("NFC", text)[:MAX_FILE_NAME])
+            taken = {name.casefold() for name in self._names.values()}
+            candidates = (safe if n == 1 else f"{safe}-{n}" for n in count(1))
+            self._names[key] = next(name for name in candidates if name.casefold() not in taken)
+        return self._names[key]
 
 
 def _split(argument: str) -> tuple[str, Path]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 from tqdm import tqdm
 
+from data_prep.common.attribute import NEUTRAL
 from data_prep.common.errors import InputError
 from data_prep.common.text import chunked
 from fairseq_control.controls.dials import Dials, bucket_of, bucket_values
@@ -17,7 +18,7 @@ from fairseq_control.search.options import SearchOptions
 from fairseq_control.translate.segment import Segment
 from fairseq_control.translate.translator import Translator
 
-# The items of a request in which every value is a number, with the oracle's values looked up.
+# The items of a request, with the oracle's values looked up.
 Resolved = tuple[tuple[str, DialValue], ...]
 
 
@@ -63,16 +64,20 @@ def _resolve(translator: Translator, corpus: Corpus, request: str, rows: Rows) -
     def oracle(name: str) -> np.ndarray:
         return corpus.reference_values(translator.annotator, dials.attributes[dials.names.index(name)])
 
-    controls = resolve(dials, [translator.parser.parse(request)] * len(corpus.rows), oracle, _no_second_pass)
+    parsed = translator.parser.parse(request)
+    # A length that is relative to the neutral translation is left for the translator to work out.
+    relative = tuple((name, parsed.pop(name)) for name in list(parsed) if parsed[name].value == NEUTRAL)
+    controls = resolve(dials, [parsed] * len(corpus.rows), oracle, _no_second_pass)
     _round_to_buckets(dials, controls)
-    return {
-        row: tuple(
-            (name, DialValue(value, strength))
-            for name, (value, strength) in zip(dials.names, controls[row].tolist(), strict=True)
-            if not math.isnan(value)
-        )
-        for row in rows
-    }
+    return {row: (*relative, *_dial_values(dials, controls[row])) for row in rows}
+
+
+def _dial_values(dials: Dials, controls: np.ndarray) -> Resolved:
+    return tuple(
+        (name, DialValue(value, strength))
+        for name, (value, strength) in zip(dials.names, controls.tolist(), strict=True)
+        if not math.isnan(value)
+    )
 
 
 def _round_to_buckets(dials: Dials, controls: np.ndarray) -> None:
@@ -86,4 +91,4 @@ def _round_to_buckets(dials: Dials, controls: np.ndarray) -> None:
 
 
 def _no_second_pass(controls: np.ndarray) -> np.ndarray:
-    raise NotImplementedError("the report cannot ask for a length relative to the neutral translation")
+    raise AssertionError("relative lengths are left to the translator")

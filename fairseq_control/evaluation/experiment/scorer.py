@@ -9,13 +9,12 @@ import numpy as np
 
 from data_prep import politeness
 from data_prep.annotate.annotator import Annotator, politeness_values
-from data_prep.languages import language
-from fairseq_control.evaluation.bootstrap import Scores
+from fairseq_control.evaluation.bootstrap import Scores, percent, share_counts
 from fairseq_control.evaluation.corpus import Corpus, Lines, Rows
 from fairseq_control.evaluation.measures import monotonicity
 from fairseq_control.evaluation.measures.bleu import Metric, bleu_metric
 from fairseq_control.evaluation.measures.chrf import chrf_metric
-from fairseq_control.evaluation.measures.politeness import REGISTER_OF
+from fairseq_control.evaluation.measures.politeness import REGISTER_OF, registers
 
 
 def quality_metrics(lang: str) -> dict[str, Metric]:
@@ -30,7 +29,8 @@ class Scorer:
         self.lang = annotator.target_lang
         self.references = dict(enumerate(corpus.references))
         self.metrics = quality_metrics(self.lang)
-        self.levels = politeness.levels(self.lang) if language(self.lang).politeness_annotator else {}
+        has_annotator = politeness.has_annotator(self.lang, annotator.rules)
+        self.levels = politeness.levels(self.lang, annotator.rules) if has_annotator else {}
         self.levels_with_register = [level for level in self.levels if level in REGISTER_OF]
         self._known: dict[str, dict[tuple[int, str], Any]] = defaultdict(dict)
 
@@ -66,6 +66,12 @@ class Scorer:
 
         level_of = {value: level for level, value in self.levels.items()}
         return [level_of[value] for value in self._cached("politeness", measure, lines, rows).tolist()]
+
+    def register_share(self, register: str, translations: Sequence[Lines], system: str) -> Scores:
+        """Each model's percentage of outputs in this register, of the rows whose reference has any."""
+        rows = self.rows_with_register
+        counts = [share_counts(registers(self.labels(lines, rows)) == register) for lines in translations]
+        return Scores(counts, percent, system)
 
     def reordering(self, lines: Lines, rows: Rows) -> np.ndarray:
         """δ and the number of words, for each of these rows."""

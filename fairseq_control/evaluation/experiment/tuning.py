@@ -4,11 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from fairseq_control.evaluation.bootstrap import Json
-from fairseq_control.evaluation.corpus import Corpus, Lines, Rows
-from fairseq_control.evaluation.experiment.runner import translate
-from fairseq_control.evaluation.experiment.variants import merge_plans
-from fairseq_control.search.options import SearchOptions
-from fairseq_control.translate.translator import Translator
+from fairseq_control.evaluation.corpus import Lines, Rows
+from fairseq_control.evaluation.experiment.variants import Plan, merge_plans
 
 
 @dataclass(frozen=True)
@@ -21,14 +18,11 @@ class Sweep:
     choose: Callable[[Sequence[Json]], Json]  # gives the best trial
 
 
-def tune(
-    translator: Translator, corpus: Corpus, sweeps: Mapping[str, Sweep], options: SearchOptions, title: str
-) -> Json:
+def tune(sweeps: Mapping[str, Sweep], translate: Callable[[Plan], Mapping[str, Lines]]) -> Json:
     """For each variant in `sweeps`: the chosen value, its request, and all the trials."""
     if not sweeps:
         return {}
-    plan = merge_plans(dict.fromkeys(sweep.requests.values(), sweep.rows) for sweep in sweeps.values())
-    outputs = translate(translator, corpus, plan, options, title)
+    outputs = translate(merge_plans(dict.fromkeys(x.requests.values(), x.rows) for x in sweeps.values()))
     tuned = {}
     for variant, sweep in sweeps.items():
         trials = [

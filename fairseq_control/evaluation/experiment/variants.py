@@ -15,6 +15,7 @@ Plan = dict[str, Rows]  # the rows of a corpus to translate, by variant
 
 # What a model writes when no dial is turned: its neutral output, or its oracle output if it has plain tags.
 UNASKED = ""
+L_FIN = "l-fin"  # the oracle, with a factor on its length that is tuned on dev
 _STYLE_PREFIX = "style "
 
 
@@ -23,18 +24,29 @@ def style_variant(style: str) -> str:
     return _STYLE_PREFIX + style
 
 
+def length_variant(factor: float) -> str:
+    """The variant that asks for a multiple of the reference's length."""
+    return f"length=oracle:{factor:g}"
+
+
 def request_for(translator: Translator, variant: str) -> str | None:
     """The request that gives the variant with this model, or None if the model cannot express it."""
+    request = spelled_out(translator, variant)
+    try:
+        translator.parser.parse(request)
+    except InputError:
+        return None
+    return request
+
+
+def spelled_out(translator: Translator, variant: str) -> str:
+    """The variant in the form of --attr-weights. The model may still refuse it."""
     request = variant
     if variant.startswith(_STYLE_PREFIX):
         style = translator.dials.style
         request = f"{style.name}={variant.removeprefix(_STYLE_PREFIX)}" if style else UNASKED
     if not translator.dials.has_neutral and request != "neutral" and "oracle" not in request.split(","):
         request = f"{request},oracle".lstrip(",")
-    try:
-        translator.parser.parse(request)
-    except InputError:
-        return None
     return request or "neutral"
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from data_prep.common.errors import InputError
 from data_prep.common.text import corpus_file
+from data_prep.prepare.styles import style_file
 from fairseq_control.evaluation.bootstrap import Json, Scores
 from fairseq_control.evaluation.corpus import Corpus, even_sample, read_parallel
 from fairseq_control.evaluation.measures.base import add_lang, add_styles
@@ -25,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--style-test",
         required=True,
         metavar="PREFIX",
-        help="PREFIX.STYLE, and any PREFIX.STYLE.ref0, .ref1, …",
+        help="PREFIX.STYLE or PREFIX.STYLE.LANG, and any PREFIX.STYLE.ref0, .ref1, …",
     )
     add_styles(parser)
     add_lang(parser, default="en")
@@ -33,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def score(args: Namespace) -> Json:
     found = {}
-    for direction in read_directions(args.style_test, args.styles):
+    for direction in read_directions(args.style_test, args.styles, args.lang):
         paths = [corpus_file(seed, direction.name) for seed in args.seeds]
         _, *outputs = read_parallel(Path(direction.corpus.prefix), *paths)
         metric = bleu_metric(args.lang, len(direction.references))
@@ -56,13 +57,15 @@ class Direction:
         return f"{self.source}-{self.target}"
 
 
-def read_directions(prefix: str, styles: Sequence[str], limit: int | None = None) -> list[Direction]:
+def read_directions(
+    prefix: str, styles: Sequence[str], lang: str, limit: int | None = None
+) -> list[Direction]:
     """Read the two directions that change the style, then the two that keep it."""
     one, other = styles
     directions = []
     for source, target in [(one, other), (other, one), (one, one), (other, other)]:
-        path = corpus_file(prefix, source)
-        files = read_parallel(path, *([path] if source == target else _references(prefix, target)))
+        path = style_file(prefix, source, lang)
+        files = read_parallel(path, *([path] if source == target else _references(prefix, target, lang)))
         rows = even_sample(range(len(files[0])), limit)
         sources, *references = ([lines[row] for row in rows] for lines in files)
         corpus = Corpus(str(path), [row + 1 for row in rows], sources, references[0])
@@ -70,7 +73,7 @@ def read_directions(prefix: str, styles: Sequence[str], limit: int | None = None
     return directions
 
 
-def _references(prefix: str, style: str) -> list[Path]:
+def _references(prefix: str, style: str, lang: str) -> list[Path]:
     """The reference files of a style: numbered rewrites as in GYAFC, or else the one parallel file."""
     stem = Path(f"{prefix}.{style}.ref")
     endings = {x.name.removeprefix(stem.name) for x in stem.parent.iterdir() if x.name.startswith(stem.name)}
@@ -78,4 +81,4 @@ def _references(prefix: str, style: str) -> list[Path]:
     found = list(takewhile(numbers.__contains__, count()))
     if len(found) < len(numbers):
         raise InputError(f"{stem}{len(found)} is missing, though {stem}{max(numbers)} exists")
-    return [corpus_file(prefix, f"{style}.ref{n}") for n in found] or [corpus_file(prefix, style)]
+    return [corpus_file(prefix, f"{style}.ref{n}") for n in found] or [style_file(prefix, style, lang)]

@@ -1,1 +1,1 @@
-"""The report's page and charts. The sections say what these show."""
+"""The report's page, charts and tables. The sections say what these show."""

@@ -29,6 +29,7 @@ class Section:
     template: ClassVar[str]
     text: ClassVar[str] = "test"  # the field of EvaluateSettings that names the text that it needs
     out_of_domain: ClassVar[bool] = False  # whether it also runs on the out-of-domain sets
+    uses_lengths: ClassVar[bool] = False  # whether it asks for the factors of --lengths
 
     def __init_subclass__(cls) -> None:
         cls.name = cls.__module__.rpartition(".")[2]

@@ -10,12 +10,12 @@ from fairseq_control.evaluation.experiment.scorer import Scorer
 from fairseq_control.evaluation.experiment.variants import (
     UNASKED,
     Plan,
+    length_variant,
 )
 from fairseq_control.evaluation.measures import length
 from fairseq_control.evaluation.measures.monotonicity import mean_delta
 from fairseq_control.evaluation.measures.politeness import registers
 from fairseq_control.evaluation.sections.base import Section
-from fairseq_control.evaluation.sections.length import FACTORS
 from fairseq_control.evaluation.sections.monotonicity import deltas
 from fairseq_control.evaluation.sections.politeness import requested
 
@@ -67,7 +67,7 @@ def probes(test: Scorer) -> Plan:
     """The variants that turn each dial in both directions."""
     more_monotone, *_, less_monotone = deltas(test.lang).values()
     return {
-        **dict.fromkeys([FACTORS[0.8], FACTORS[1.2]], test.rows),
+        **dict.fromkeys(map(length_variant, (0.8, 1.2)), test.rows),
         **dict.fromkeys(map(requested, test.levels_with_register), test.rows_with_register),
         **dict.fromkeys([more_monotone, less_monotone], test.rows),
     }

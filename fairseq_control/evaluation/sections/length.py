@@ -16,7 +16,6 @@ from fairseq_control.evaluation.report.charts import Charts, Panel
 from fairseq_control.evaluation.report.curves import guide, system_curves
 from fairseq_control.evaluation.sections.base import Section
 
-FACTORS = {f: f"length=oracle:{f:g}" for f in (0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)}
 BUCKET_SHIFTS = {k: f"length=oracle{k:+d}" for k in range(1 - BUCKETS["length"], BUCKETS["length"])}
 
 TEMPLATE = """\
@@ -31,14 +30,15 @@ below, the other dials are neutral; plain tags, which have no neutral mode, take
 {{ plot("length-bleu",
   "The rewriter (dashed) cuts the neutral translation to the wanted length, or repeats it.") }}
 {% for set_name, found in sets.items() %}
-<details{{ " open" if loop.first else "" }}><summary>Figures for {{ set_name }}</summary>
+<details{{ " open" if loop.first else "" }}>
+<summary data-set="{{ set_name }}">Figures for {{ set_name }}</summary>
 {{ sweep(found.length, "factors", "shift", "shift", 2) }}
 {{ sweep(found.length, "factors", "ratio", "ratio", 2) }}
 {{ sweep(found.length, "factors", "runaways, %", "runaways", 1) }}
 {{ sweep(found.length, "factors", "BLEU", "bleu", 1) }}
 {{ sweep(found.length, "rewriter", "rewriter's BLEU", "bleu", 1) }}
 {% if "length-buckets" in plots %}
-{{ sweep(found.length, "buckets", "shift, by bucket", "shift", 2) }}
+{{ sweep(found.length, "buckets", "shift, by bucket", "shift", 2, "oracle") }}
 {% endif %}
 </details>
 {% endfor %}
@@ -50,13 +50,18 @@ class Length(Section):
     position = 20
     template = TEMPLATE
     out_of_domain = True
+    uses_lengths = True
 
     @classmethod
     def applies(cls, experiment: Experiment) -> bool:
         return experiment.has_dial("length")
 
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__(experiment)
+        self.factors = experiment.length_variants
+
     def plan(self, test: Scorer) -> Plan:
-        return dict.fromkeys(["neutral", *FACTORS.values(), *BUCKET_SHIFTS.values()], test.rows)
+        return dict.fromkeys(["neutral", *self.factors.values(), *BUCKET_SHIFTS.values()], test.rows)
 
     def measure(self, test: Scorer, outputs: Outputs) -> Json:
         references = [subwords.encode(test.corpus.references) for subwords in outputs.subwords]
@@ -74,14 +79,16 @@ class Length(Section):
 
         return {
             "neutral": row(outputs["neutral"]),
-            "factors": {f"{f:g}": row(outputs[variant]) for f, variant in FACTORS.items()},
+            "factors": {f"{f:g}": row(outputs[variant]) for f, variant in self.factors.items()},
             "buckets": {f"{k:+d}": row(outputs[variant]) for k, variant in BUCKET_SHIFTS.items()},
-            "rewriter": {f"{f:g}": row(rewritten(test.corpus, outputs, f), interval=False) for f in FACTORS},
+            "rewriter": {
+                f"{f:g}": row(rewritten(test.corpus, outputs, f), interval=False) for f in self.factors
+            },
         }
 
     def charts(self, results: Json) -> Charts:
         factor, slope = "intervention: wanted length / reference length", "realized shift (slope)"
-        ideal = [guide("ideal", {f: f for f in FACTORS})]
+        ideal = [guide("ideal", {f: f for f in self.factors})]
         shifts, ratios, bleus, buckets = [], [], [], []
         for name, found in results["sets"].items():
             curves = partial(system_curves, results, found[self.name])

@@ -10,7 +10,7 @@ from fairseq_control.evaluation.experiment.scorer import Scorer
 from fairseq_control.evaluation.experiment.variants import Plan
 from fairseq_control.evaluation.measures import meaning
 from fairseq_control.evaluation.sections.base import Section
-from fairseq_control.evaluation.sections.survival import SHORTENINGS
+from fairseq_control.evaluation.sections.survival import NO_SHORTENINGS
 
 TEMPLATE = """\
 <p>100 times the cosine between LaBSE's embeddings of the source and the output, by the requested length. The
@@ -23,18 +23,24 @@ class Meaning(Section):
     title = "Meaning"
     position = 85
     template = TEMPLATE
+    uses_lengths = True
 
     @classmethod
     def applies(cls, experiment: Experiment) -> bool:
         """Only on request, because the model is a download of 1.9 GB."""
         return False
 
+    @classmethod
+    def obstacle(cls, experiment: Experiment) -> str | None:
+        return None if experiment.shortenings else NO_SHORTENINGS
+
     def __init__(self, experiment: Experiment) -> None:
         super().__init__(experiment)
+        self.factors = experiment.shortenings
         self.labse = meaning.Labse(meaning.LABSE)
 
     def plan(self, test: Scorer) -> Plan:
-        return dict.fromkeys(["neutral", *SHORTENINGS.values()], test.rows)
+        return dict.fromkeys(["neutral", *self.factors.values()], test.rows)
 
     def references(self, test: Scorer) -> Json:
         return {"meaning": float(self.labse.similarities(test.corpus.sources, test.corpus.references).mean())}
@@ -53,5 +59,5 @@ class Meaning(Section):
 
         return {
             "neutral": row(outputs["neutral"]),
-            "factors": {f"{factor:g}": row(outputs[variant]) for factor, variant in SHORTENINGS.items()},
+            "factors": {f"{factor:g}": row(outputs[variant]) for factor, variant in self.factors.items()},
         }

@@ -10,10 +10,9 @@ from fairseq_control.evaluation.experiment.models import Model
 from fairseq_control.evaluation.experiment.outputs import Outputs
 from fairseq_control.evaluation.experiment.scorer import Scorer
 from fairseq_control.evaluation.experiment.tuning import Sweep
-from fairseq_control.evaluation.experiment.variants import Plan
+from fairseq_control.evaluation.experiment.variants import L_FIN, Plan
 from fairseq_control.evaluation.sections.base import Section
 
-L_FIN = "l-fin"
 MODES = ("neutral", "oracle", L_FIN)
 L_FIN_FACTORS = (1.0, 0.95, 1.05, 0.9, 1.1)
 L_FIN_SENTENCES = 1000

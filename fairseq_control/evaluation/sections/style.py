@@ -1,6 +1,6 @@
 """How far a system's two styles differ from each other, and what they cost in BLEU."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from data_prep.languages import language
@@ -13,6 +13,7 @@ from fairseq_control.evaluation.experiment.variants import UNASKED, Plan, style_
 from fairseq_control.evaluation.measures.contractions import has_contraction
 from fairseq_control.evaluation.measures.lepod import alignment
 from fairseq_control.evaluation.measures.lepod.linker import Linker
+from fairseq_control.evaluation.measures.politeness import OPPOSITE, REGISTER_OF
 from fairseq_control.evaluation.measures.style import changes, identical, length_counts
 from fairseq_control.evaluation.sections.base import Section
 from fairseq_control.evaluation.sections.examples import example_rows
@@ -29,8 +30,24 @@ red below where the interval excludes zero.</p>
 {% for set_name, found in sets.items() %}
 {{ set_heading(set_name) }}
 {% set first = found.style.values() | first %}
+{% if "registers" in first %}
+<p>The politeness annotator judges the {{ "{:,}".format(found.references.with_register) }} sentences whose
+reference has a register. <b>Accuracy</b> is the percentage of outputs in the requested register,
+<b>opposite</b> that in the other, and <b>unasked</b> that in the register with no style requested.</p>
+{% set columns = [] %}
+{% for x in styles %}
+{% set _ = columns.extend([x ~ " accuracy", x ~ " opposite", x ~ " unasked"]) %}
+{% endfor %}
+{% call table(["system"], columns, "registers") %}
+{% for name, own in found.style.items() %}
+<tbody><tr>{{ system(name) }}{% for x in own.registers.values() %}
+  {{ compared(x.accuracy) }}<td>{{ value(x.opposite) }}</td><td>{{ value(x.unasked) }}</td>
+  {% endfor %}</tr></tbody>
+{% endfor %}
+{% endcall %}
+{% endif %}
 {% call table(["system"], ["BLEU, neutral", "BLEU, " ~ styles[0], "BLEU, " ~ styles[1], "LeD, %", "PoD, %",
-  "identical, %"]) %}
+  "identical, %"], "quality") %}
 {% for name, own in found.style.items() %}
 <tbody><tr>{{ system(name) }}{% for x in requests %}{{ compared(own.bleu[x], 2) }}{% endfor %}
   {{ compared(own.led, 2) }}{{ compared(own.pod, 2) }}{{ compared(own.identical) }}</tr></tbody>
@@ -39,7 +56,7 @@ red below where the interval excludes zero.</p>
 {% for split in first.get("contractions", []) %}
 {% set heading = "% with a contraction, of all" if split == "all"
   else "% with a contraction, of the {:,} whose reference has one".format(found.references.contracted) %}
-{% call table([heading], requests + [styles | join(" − ")]) %}
+{% call table([heading], requests + [styles | join(" − ")], "contractions-" ~ split) %}
 {% for name, own in found.style.items() %}
 <tbody><tr>{{ system(name) }}
   {% for x in requests %}{{ compared(own.contractions[split].rate[x]) }}{% endfor %}
@@ -49,12 +66,13 @@ red below where the interval excludes zero.</p>
 {% endfor %}
 {% set columns = [] %}
 {% for kind in first.changes %}{% set _ = columns.append(kinds[kind]) %}{% endfor %}
-{% call table(["sentences, " ~ styles | join(" → ")], columns + ["mean characters added"]) %}
+{% call table(["sentences, " ~ styles | join(" → ")], columns + ["mean characters added"], "changes") %}
 {% for name, own in found.style.items() %}
 <tbody><tr>{{ system(name) }}{% for x in own.changes.values() %}<td>{{ value(x, 0) }}</td>{% endfor %}
   {{ compared(own.length_difference, 2) }}</tr></tbody>
 {% endfor %}
 {% endcall %}
+{{ comparison_table(found.style_comparisons, "comparisons") }}
 {% for example in first.examples %}
 {% set index = loop.index0 %}
 {% call example_table(example, loop.first and set_name == "test") %}
@@ -90,16 +108,23 @@ class Style(Section):
 
     def references(self, test: Scorer) -> Json:
         splits = _contraction_splits(test)
-        return {"contracted": len(splits["contracted"])} if splits else {}
+        found = {"contracted": len(splits["contracted"])} if splits else {}
+        return found | ({"with_register": len(test.rows_with_register)} if self._can_judge(test) else {})
 
     def measure_all(self, test: Scorer, systems: Sequence[Outputs]) -> Json:
-        scores = [self._scores(test, outputs) for outputs in systems]
+        scores = {outputs.system: self._scores(test, outputs) for outputs in systems}
         found = {
-            outputs.system: _summaries(own, scores[0])
+            outputs.system: _summaries(scores[outputs.system], scores[systems[0].system])
             | {"changes": self._changes(test, outputs), "examples": self._examples(test, outputs)}
-            for outputs, own in zip(systems, scores, strict=True)
+            for outputs in systems
         }
-        return {self.name: found}
+        comparisons = [
+            comparison.row(*measured)
+            for comparison in self.experiment.comparisons
+            if comparison.is_of_systems
+            for measured in _side_by_side(*(scores[side.system] for side in comparison))
+        ]
+        return {self.name: found, "style_comparisons": comparisons}
 
     def finish(self, results: Json) -> None:
         results["styles"] = self.styles
@@ -109,7 +134,8 @@ class Style(Section):
         """Nested dictionaries of `Scores`, in the shape that results.json has."""
         pairs, system = self._pairs(test, outputs), outputs.system
         differences = [alignment.counts(map(self._align, *pair)) for pair in pairs]
-        scores = {
+        scores: Json = {"registers": self._registers(test, outputs)} if self._can_judge(test) else {}
+        scores |= {
             "bleu": {
                 name: test.quality("bleu", outputs[x], test.rows, system) for name, x in self.variants.items()
             },
@@ -120,6 +146,23 @@ class Style(Section):
         }
         rates = {name: self._contractions(outputs, rows) for name, rows in _contraction_splits(test).items()}
         return {**scores, "contractions": rates} if rates else scores
+
+    def _can_judge(self, test: Scorer) -> bool:
+        """Whether the styles are named for the two registers, and some references have a register."""
+        return {REGISTER_OF.get(x) for x in self.styles} == set(OPPOSITE) and bool(test.rows_with_register)
+
+    def _registers(self, test: Scorer, outputs: Outputs) -> Json:
+        def share(register: str, variant: str) -> Scores:
+            return test.register_share(register, outputs[variant], outputs.system)
+
+        return {
+            style: {
+                "accuracy": share(REGISTER_OF[style], self.variants[style]),
+                "opposite": share(OPPOSITE[REGISTER_OF[style]], self.variants[style]),
+                "unasked": share(REGISTER_OF[style], UNASKED),
+            }
+            for style in self.styles
+        }
 
     def _contractions(self, outputs: Outputs, rows: Rows) -> Json:
         counts = {
@@ -158,6 +201,15 @@ def _contraction_splits(test: Scorer) -> dict[str, Rows]:
     if not language(test.lang).has_contraction_rules:
         return {}
     return {"all": test.rows, "contracted": [row for row, x in test.references.items() if has_contraction(x)]}
+
+
+def _side_by_side(first: Json, second: Json, path: str = "") -> Iterator[tuple[str, Scores, Scores]]:
+    """Each of two systems' nested scores, with its path in results.json."""
+    for name, own in first.items():
+        if isinstance(own, Scores):
+            yield path + name, own, second[name]
+        else:
+            yield from _side_by_side(own, second[name], f"{path}{name}.")
 
 
 def _summaries(own: Json, baseline: Json) -> Json:

@@ -12,9 +12,9 @@ from fairseq_control.evaluation.measures.survival import KINDS, Survival
 from fairseq_control.evaluation.report.charts import Charts, Panel
 from fairseq_control.evaluation.report.curves import system_curves
 from fairseq_control.evaluation.sections.base import Section
-from fairseq_control.evaluation.sections.length import FACTORS, rewritten
+from fairseq_control.evaluation.sections.length import rewritten
 
-SHORTENINGS = {factor: variant for factor, variant in FACTORS.items() if factor <= 1}
+NO_SHORTENINGS = "--lengths has no factor of 1 or less"
 
 TEMPLATE = """\
 <p>Of the numbers, names and negations that source and reference share, the percentage that the output holds
@@ -30,20 +30,26 @@ class SurvivalSection(Section):
     title = "What survives shortening"
     position = 80
     template = TEMPLATE
+    uses_lengths = True
 
     @classmethod
     def applies(cls, experiment: Experiment) -> bool:
         return experiment.has_dial("length")
 
+    @classmethod
+    def obstacle(cls, experiment: Experiment) -> str | None:
+        return None if experiment.shortenings else NO_SHORTENINGS
+
     def __init__(self, experiment: Experiment) -> None:
         super().__init__(experiment)
+        self.factors = experiment.shortenings
         corpus = experiment.tests[TEST].corpus
         self.survival = Survival(
             experiment.source_lang, experiment.target_lang, corpus.sources, corpus.references
         )
 
     def plan(self, test: Scorer) -> Plan:
-        return dict.fromkeys(["neutral", *SHORTENINGS.values()], test.rows)
+        return dict.fromkeys(["neutral", *self.factors.values()], test.rows)
 
     def references(self, test: Scorer) -> Json:
         return {"survival": {kind: self.survival.total(kind) for kind in KINDS}}
@@ -57,8 +63,8 @@ class SurvivalSection(Section):
 
         return {
             "neutral": row(outputs["neutral"]),
-            "factors": {f"{f:g}": row(outputs[variant]) for f, variant in SHORTENINGS.items()},
-            "rewriter": {f"{f:g}": row(rewritten(test.corpus, outputs, f)) for f in SHORTENINGS},
+            "factors": {f"{f:g}": row(outputs[variant]) for f, variant in self.factors.items()},
+            "rewriter": {f"{f:g}": row(rewritten(test.corpus, outputs, f)) for f in self.factors},
         }
 
     def charts(self, results: Json) -> Charts:

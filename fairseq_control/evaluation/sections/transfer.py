@@ -24,9 +24,10 @@ A system without a style dial writes the same for both styles.
 {% for name in systems %}
 <tbody><tr>{{ system(name) }}{% for x in directions %}{{ compared(x.bleu[name], 2) }}{% endfor %}</tr></tbody>
 {% endfor %}
-<tbody><tr><th>the input, unchanged</th>{% for x in directions %}<td>{{ "%.2f" | format(x["copy"]) }}</td>
+<tbody><tr><th>the input, unchanged</th>{% for x in directions %}<td>{{ number(x["copy"], 2) }}</td>
   {% endfor %}</tr></tbody>
 </table></div>
+{{ comparison_table(directions | sum("comparisons", start=[]), "comparisons") }}
 """
 
 
@@ -39,14 +40,15 @@ class Transfer(Section):
     def __init__(self, experiment: Experiment) -> None:
         super().__init__(experiment)
         self.prefix = str(experiment.settings.style_test)
-        self.directions = read_directions(self.prefix, experiment.styles, experiment.settings.max_sentences)
+        self.directions = read_directions(
+            self.prefix, experiment.styles, experiment.target_lang, experiment.settings.max_sentences
+        )
         for direction in self.directions:
             experiment.check_source_lengths(direction.corpus)
 
     def finish(self, results: Json) -> None:
         rewrites = {
-            system: [self._rewrite(model, title) for title, model in self.experiment.titled_models(system)]
-            for system in self.experiment.systems
+            name: list(map(self._rewrite, models)) for name, models in self.experiment.systems.items()
         }
         results["styles"] = self.experiment.styles
         results[self.name] = {
@@ -54,7 +56,7 @@ class Transfer(Section):
             "directions": {x.name: self._measure(x, rewrites) for x in self.directions},
         }
 
-    def _rewrite(self, model: Model, title: str) -> Rewrites:
+    def _rewrite(self, model: Model) -> Rewrites:
         """Rewrite in every direction. Plain tags cannot, because their other dials would need an oracle."""
         if not model.translator.dials.has_neutral:
             return {}
@@ -63,7 +65,7 @@ class Transfer(Section):
             directions = [x for x in self.directions if x.source == source]
             corpus = directions[0].corpus
             plan: Plan = {style_variant(x.target): corpus.rows for x in directions}
-            found = self.experiment.translate(model, corpus, plan, {}, f"{title} on {source} text")
+            found = self.experiment.translate(model, f"{source} text", corpus, plan)
             rewrites |= {x.name: texts_of(found[style_variant(x.target)], corpus.rows) for x in directions}
         return rewrites
 
@@ -90,4 +92,9 @@ class Transfer(Section):
                 x: scores[x].summary_against(scores[baseline]) if baseline and x in scores else None
                 for x in systems
             },
+            "comparisons": [
+                x.row(direction.name, scores[x.first.system], scores[x.second.system])
+                for x in self.experiment.comparisons
+                if x.is_of_systems and all(side.system in scores for side in x)
+            ],
         }

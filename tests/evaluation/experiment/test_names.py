@@ -1,11 +1,14 @@
-"""The names of systems and test sets."""
+"""The names of systems, test sets and files."""
 
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from data_prep.common.errors import InputError
-from fairseq_control.evaluation.experiment.names import distinct_names, group_models
+from fairseq_control.evaluation.experiment.names import FileNames, distinct_names, group_models
+from tests.evaluation.helpers import few
 
 
 def test_names_are_short_and_distinct():
@@ -19,3 +22,13 @@ def test_a_repeated_name_makes_a_group():
         group_models(["x=/a", "x=/a"])
     with pytest.raises(InputError, match="NAME=PATH"):
         group_models(["x="])
+
+
+@few
+@given(st.lists(st.text("aA./\\:*-2 é", min_size=1, max_size=3), max_size=12))
+def test_file_names_are_distinct_and_stay_in_their_folder(texts):
+    names = FileNames()
+    found = [names.of(text, key) for key, text in enumerate(texts)]
+    assert len({name.lower() for name in found}) == len(texts)
+    assert not [name for name in found if set(name) & set("/\\:* ") or name[0] in ".-" or name[-1] == "."]
+    assert [names.of(text, key) for key, text in enumerate(texts)] == found

@@ -14,7 +14,7 @@ from tests.evaluation.helpers import CASUAL, OTHER, STIFF, score
 
 
 @pytest.mark.parametrize(("metric", "theirs"), [(bleu_metric("de"), BLEU), (chrf_metric(), CHRF)])
-def test_scores_and_p_values_are_sacrebleus(metric, theirs):
+def test_scores_and_intervals_are_sacrebleus(metric, theirs):
     random = np.random.default_rng(0)
     words = random.choice(list("abcdefgh"), (40, 8))
     references, first, second = (
@@ -25,9 +25,10 @@ def test_scores_and_p_values_are_sacrebleus(metric, theirs):
         [("first", first), ("second", second)], {"x": theirs(references=[references])}, None, test_type="bs"
     )
     expected = list(test()[1].values())[1][1]
-    baseline, scores = (Scores([metric.counts(x, references)], metric.score) for x in (first, second))
+    scores = Scores([metric.counts(second, references)], metric.score)
     assert scores.summary()["mean"] == pytest.approx(expected.score, abs=1e-4)
-    assert scores.against(baseline)["p_value"] == pytest.approx(expected.p_value, abs=2e-3)
+    low, high = scores.summary(interval=True)["interval"]
+    assert (high - low) / 2 == pytest.approx(expected.ci, rel=0.02)
     assert metric.signature == str(theirs(references=[references]).get_signature())
 
 

@@ -1,5 +1,6 @@
 """The report's sections on style and on rewriting."""
 
+import re
 import shutil
 from types import SimpleNamespace
 
@@ -41,7 +42,8 @@ def base(style_data, sample):
 def results(base, style_model, sample):
     seeds = [f"style={path}" for path in (style_model, shutil.copytree(style_model, sample / "copy"))]
     sets = "--test", sample / "test", "--out-of-domain", sample / "news", "--style-test", sample / "test"
-    return evaluate(sample / "report", f"base={base}", *seeds, *sets, "--beam", 1)
+    pairs = "--compare", "style", "base", "--compare", "style:plain", "style:wordy"
+    return evaluate(sample / "report", f"base={base}", *seeds, *sets, "--beam", 1, *pairs)
 
 
 def bleu(outputs, *references):
@@ -81,10 +83,42 @@ def test_rewriting_in_four_directions(results, style_model, sample):
         assert x["bleu"]["style"]["against_baseline"]["interval"][0] > 0
 
 
+def test_two_systems_are_compared_in_style_and_in_rewriting_too(results):
+    test, direction = results["sets"]["test"], results["transfer"]["directions"]["plain-wordy"]
+    (led,) = (x for x in test["style_comparisons"] if x["measure"] == "led")
+    (rewriting,) = direction["comparisons"]
+    for row, figure in [(led, test["style"]["style"]["led"]), (rewriting, direction["bleu"]["style"])]:
+        assert row["interval"] == [-end for end in reversed(figure["against_baseline"]["interval"])]
+    (styles,) = (
+        x for x in test["comparisons"] if (x["first"]["name"], x["measure"]) == ("style:plain", "bleu")
+    )
+    assert styles["second"]["mean"] == test["style"]["style"]["bleu"]["wordy"]["mean"]
+
+
+def test_the_annotator_judges_styles_that_are_registers():
+    du, sie, neither = "Hast du Zeit?", "Haben Sie Zeit?", "Ist noch Zeit?"
+    corpus = Corpus("made up", [1, 2, 3, 4, 5], ["Do you have time?"] * 5, [du, du, du, sie, neither])
+    texts = {
+        UNASKED: [du, du, sie, neither, du],
+        style_variant("informal"): [du, du, du, du, sie],
+        style_variant("formal"): [sie, sie, du, neither, du],
+    }
+    outputs = Outputs("ours", [], [{variant: dict(enumerate(lines)) for variant, lines in texts.items()}])
+    test = Scorer(corpus, SimpleNamespace(target_lang="de", rules="default"), can_align=False)
+    section = Style(SimpleNamespace(styles=["informal", "formal"], target_lang="de", comparisons=[]))
+    found = section.measure_all(test, [outputs])["style"]["ours"]["registers"]
+    assert {style: {name: x["mean"] for name, x in row.items()} for style, row in found.items()} == {
+        "informal": {"accuracy": 100, "opposite": 0, "unasked": 50},
+        "formal": {"accuracy": 50, "opposite": 25, "unasked": 25},
+    }
+    assert section.references(test) == {"with_register": 4}
+
+
 def test_the_page_keeps_to_the_dials_that_there_are(results, sample):
     page = (sample / "report/index.html").read_text("utf-8")
-    assert results["sections"] == ["quality", "style", "transfer"] and not results["notes"]
+    assert results["sections"] == ["quality", "comparisons", "style", "transfer"] and not results["notes"]
     assert "plain → wordy" in page and "&lt;script&gt;" in page
+    page = re.sub(r'(?s)<h2 id="comparisons".*?(?=<h2)', "", page)  # which has the annotator's "informal"
     assert [word for word in ("<script", "formal", "oracle", "contraction") if word in page] == []
 
 
@@ -106,6 +140,9 @@ def test_rewriting_alone_with_numbered_references(base, style_model, sample, tmp
     assert directions["plain-wordy"]["bleu"]["x"]["mean"] == bleu(outputs, plain[:6], wordy[:6])
     assert found["sets"] == {}
     assert evaluate(tmp_path / "base", base, *flags, "--styles", "plain,wordy")["sections"] == ["transfer"]
+    flags += "--test", sample / "test", "--only", "transfer", "--compare", "x", "base"
+    found = evaluate(tmp_path / "both", f"x={style_model}", f"base={base}", *flags)
+    assert found["sets"] == {} and found["transfer"]["directions"]["plain-wordy"]["comparisons"]
 
 
 @pytest.mark.parametrize(("reference", "rate", "gap"), [("I'm in.", 100, 50), ("I am in.", None, None)])
@@ -118,8 +155,8 @@ def test_contraction_rates_in_english(reference, rate, gap):
     }
     ours = Outputs("ours", [], [{variant: dict(enumerate(lines)) for variant, lines in texts.items()}])
     base = Outputs("base", [], [dict.fromkeys(texts, ours[UNASKED][0])])
-    test = Scorer(corpus, SimpleNamespace(target_lang="en"), can_align=False)
-    section = Style(SimpleNamespace(styles=["casual", "stiff"], target_lang="en"))
+    test = Scorer(corpus, SimpleNamespace(target_lang="en", rules="default"), can_align=False)
+    section = Style(SimpleNamespace(styles=["casual", "stiff"], target_lang="en", comparisons=[]))
     found = section.measure_all(test, [base, ours])["style"]["ours"]
     everything, contracted = found["contractions"].values()
     assert [x["mean"] for x in everything["rate"].values()] == [25, 75, 25]
@@ -136,7 +173,9 @@ def test_bad_input_is_named(style_model, sample, tmp_path):
         ([*style_test, "--only", "style"], "--only style needs --test"),
         ([*style_test, "--dev", sample / "news"], "need --test"),
         ([*style_test, "--styles", "a,b"], "--styles has the styles a,b but .* has plain,wordy"),
+        ([*style_test, "--compare", "x:plain", "x:wordy"], "--compare with a mode needs --test"),
+        ([*test, "--compare", "x", "x:wording=oracle"], "a style has no oracle"),
         (["--style-test", sample / "absent"], r"absent\.plain"),
     ]:
         with pytest.raises(SystemExit, match=message):
-            evaluate(tmp_path / "out", style_model, *args)
+            evaluate(tmp_path / "out", f"x={style_model}", *args)
