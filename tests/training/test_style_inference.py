@@ -29,9 +29,10 @@ from hypothesis import strategies as st
 from data_prep.prepare.styles import FIRST, SECOND
 from fairseq_control import InputError, Translator
 from fairseq_control.patches.safe_loading import read_checkpoint
-from fairseq_control.training.criterions import style_inference, target_inference
+from fairseq_control.training.criterions import target_inference
 from fairseq_control.training.criterions.cross_entropy import ControlledCrossEntropy
 from fairseq_control.training.datasets.controlled import ControlledDataset
+from fairseq_control.training.styles import collapse
 from fairseq_control.training.styles.probing import style_controls, style_evidence
 from fairseq_control.training.styles.rule import Evidence
 
@@ -150,6 +151,22 @@ def test_an_update_is_a_plain_one_on_the_inferred_labels(style_data, style_check
     assert log["label_unknown"] == after[~masked].isnan().sum()
 
 
+def test_markers_label_nearly_every_sentence_rightly(style_data, style_checkpoint, style_model, style_corpus):
+    model, criterion, batch = fine_tuning(style_data, style_checkpoint, *OSI, "--style-markers")
+    symbols = np.array(criterion.task.vocabulary.target.symbols)
+    assert "▁heute" in symbols[criterion.markers < 0] and "▁Tag" in symbols[criterion.markers > 0]
+    assert not criterion.markers[symbols == "▁Tom"].any()
+    log = criterion(model, batch)[2]
+    assert log["label_plain"] + log["label_wordy"] > 2 * log["label_unknown"]
+
+    files = style_corpus / "valid.en", style_corpus / "valid.de"
+    found = control("infer-style", style_model, *files, "--style-markers", style_corpus / "train")
+    for style, share in (("plain", 0), ("wordy", 1)):
+        chosen = [line for line, label in zip(read(files[1]), found, strict=True) if label == style]
+        assert len(chosen) > 60
+        assert wordy_share(chosen) == pytest.approx(share, abs=0.05)
+
+
 def test_target_inference_adds_the_loss_of_the_rewritten_references(style_data, style_checkpoint):
     model, criterion, batch = fine_tuning(style_data, style_checkpoint, *OTI)
     with mock.patch.object(target_inference, "batch_for", side_effect=target_inference.batch_for) as made:
@@ -250,8 +267,8 @@ def test_collapsed_labels_stop_the_run(style_data, tmp_path):
     """Vectors start at zero, and stay there at a rate of zero: both styles then score the same."""
     start = train(style_data, tmp_path / "start", "--lr", 0, updates=1)
     with (
-        mock.patch.object(style_inference, "WINDOW", 100),
-        pytest.raises(InputError, match=r"collapsed: plain 0.0%, wordy 0.0%, unknown 100.0%"),
+        mock.patch.object(collapse, "WINDOW", 100),
+        pytest.raises(InputError, match=r"collapsed: plain 0.00%, wordy 0.00%, unknown 100.00%"),
     ):
         train(style_data, tmp_path, *OSI, "--finetune-from-model", start, "--lr", 0, updates=9)
 

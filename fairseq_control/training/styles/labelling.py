@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from data_prep.common.attribute import Attribute
 from data_prep.common.errors import InputError
 from data_prep.common.subwords import EOS
-from data_prep.common.text import chunked, read_pairs
+from data_prep.common.text import chunked, read_lines, read_pairs
 from data_prep.prepare.parallel import progress
-from data_prep.prepare.styles import NO_STYLE
+from data_prep.prepare.styles import FIRST, NO_STYLE, SECOND, style_file
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.store.torch_model import torch_model
+from fairseq_control.training.styles.markers import find_markers
 from fairseq_control.training.styles.probing import style_evidence
 from fairseq_control.training.styles.rule import Evidence
 
@@ -21,14 +23,18 @@ BATCH_PAIRS = 128
 
 
 def infer_styles(
-    folder: Path, source: Path, target: Path, sign_guards: bool, device: str | None
+    folder: Path, source: Path, target: Path, sign_guards: bool, rewrites: str | None, device: str | None
 ) -> Iterator[str]:
-    """A label for each line. τ is taken over the whole corpus, so no label depends on the order of lines."""
+    """A label for each line. τ is taken over the whole corpus, so no label depends on the order of lines.
+
+    Given the prefix of some `rewrites`, only their markers decide.
+    """
     stored = StoredModel.open(folder)
     vocabulary, model = stored.vocabulary, torch_model(stored)
     style = model.dials.style
     if style is None:
         raise InputError(f"{folder} never learned styles: train it on data prepared with --style-train")
+    markers = _markers(stored, style, rewrites) if rewrites else None
     model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     evidence: list[Evidence] = []
     has_text: list[bool] = []
@@ -42,9 +48,19 @@ def infer_styles(
         has_text += rows
         if any(rows):
             sources, targets = ([torch.tensor([*x, EOS]) for x in compress(side, rows)] for side in sides)
-            evidence.append(style_evidence(model, sources, targets))
+            evidence.append(style_evidence(model, sources, targets, markers))
     values = np.full(len(has_text), np.nan)
     if evidence:
-        values[has_text] = Evidence.joined(evidence).styles(sign_guards)
+        joined = Evidence.joined(evidence)
+        values[has_text] = joined.styles_by_markers() if rewrites else joined.styles(sign_guards)
     names = {value: name for name, value in style.levels.items()}
     return (names.get(value, NO_STYLE) for value in values.tolist())
+
+
+def _markers(stored: StoredModel, style: Attribute, rewrites: str) -> np.ndarray:
+    subwords, lang = stored.vocabulary.target, stored.config.target_lang
+    sides = {
+        value: subwords.encode(list(read_lines(style_file(rewrites, name, lang))))
+        for name, value in style.levels.items()
+    }
+    return find_markers(sides[FIRST], sides[SECOND], len(subwords.symbols))

@@ -18,8 +18,16 @@ from fairseq_control.training.loss import linear_log_probs
 from fairseq_control.training.styles.rule import Evidence
 
 
-def style_evidence(model: ControlledModel, sources: Sequence[Tensor], targets: Sequence[Tensor]) -> Evidence:
-    """Scores each target under both styles. Sentences end in EOS, and no target is empty."""
+def style_evidence(
+    model: ControlledModel,
+    sources: Sequence[Tensor],
+    targets: Sequence[Tensor],
+    markers: np.ndarray | None = None,
+) -> Evidence:
+    """Scores each target under both styles. Sentences end in EOS, and no target is empty.
+
+    `markers` is from `find_markers`.
+    """
     batch = batch_for(model, sources, targets)
     gold = batch["target"]
     variants = [style_controls(model, np.full(len(sources), style)) for style in (FIRST, SECOND)]
@@ -30,8 +38,10 @@ def style_evidence(model: ControlledModel, sources: Sequence[Tensor], targets: S
                 log_probs.append(linear_log_probs(output[0], output[1], gold))
             else:
                 log_probs.append(model.get_normalized_probs(output, True).gather(2, gold[..., None])[..., 0])
-    differences = (log_probs[1] - log_probs[0])[(gold != PAD) & (gold != EOS)]
-    return Evidence.of(differences.float().cpu().numpy(), np.array([len(target) - 1 for target in targets]))
+    is_scored = (gold != PAD) & (gold != EOS)
+    differences = (log_probs[1] - log_probs[0])[is_scored].float().cpu().numpy()
+    lengths = np.array([len(target) - 1 for target in targets])
+    return Evidence.of(differences, lengths, 0 if markers is None else markers[gold[is_scored].cpu().numpy()])
 
 
 def rewritten(model: ControlledModel, sources: Sequence[Tensor], styles: np.ndarray) -> list[list[int]]:

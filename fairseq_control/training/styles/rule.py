@@ -1,4 +1,4 @@
-"""The rule that labels a translation's style from the cross-entropy differences of its tokens."""
+"""The rules that label a translation's style from the cross-entropy differences of its tokens."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,13 +21,19 @@ class Evidence(NamedTuple):
     lowest: np.ndarray
     positives: np.ndarray  # how many tokens have d > 0
     negatives: np.ndarray
+    marked: np.ndarray  # the sum of d over the markers whose d favours their own style
 
     @classmethod
-    def of(cls, differences: np.ndarray, lengths: np.ndarray) -> "Evidence":
-        """`differences` holds the d of all sentences in a row. Each sentence has at least one token."""
+    def of(cls, differences: np.ndarray, lengths: np.ndarray, markers: np.ndarray | int = 0) -> "Evidence":
+        """`differences` holds the d of all sentences in a row. Each sentence has at least one token.
+
+        `markers` says of each of those tokens which style it marks: -1, 1, or 0 for neither.
+        """
         d, starts = differences.astype(np.float64), np.cumsum(lengths) - lengths
-        total, magnitude, positives, negatives = np.add.reduceat([d, abs(d), d > 0, d < 0], starts, axis=1)
-        return cls(lengths, total, magnitude, d[starts], np.minimum.reduceat(d, starts), positives, negatives)
+        terms = [d, abs(d), d > 0, d < 0, d * (np.sign(d) == markers)]
+        total, magnitude, positives, negatives, marked = np.add.reduceat(terms, starts, axis=1)
+        lowest = np.minimum.reduceat(d, starts)
+        return cls(lengths, total, magnitude, d[starts], lowest, positives, negatives, marked)
 
     @classmethod
     def joined(cls, parts: Sequence["Evidence"]) -> "Evidence":
@@ -49,3 +55,11 @@ class Evidence(NamedTuple):
             (mean < -tau) & (self.negatives / self.tokens > FIRST_SHARE),
             (mean > tau) & (self.positives / self.tokens > SECOND_SHARE) & (self.lowest > -tau),
         )
+
+    def styles_by_markers(self) -> np.ndarray:
+        """Each sentence's style value by its markers alone, or NaN.
+
+        One pronoun can decide a style, and the mean over a sentence drowns it in the other tokens' noise.
+        Training on that noise would teach the styles some other difference.
+        """
+        return three_way(self.marked < -self.threshold, self.marked > self.threshold)
