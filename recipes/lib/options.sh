@@ -60,6 +60,10 @@ set_option() {
     --data | --style-data) printf -v "${name//-/_}" %s "$(absolute "$2")" ;;
     --out-of-domain) out_of_domain+=("$(absolute "$2")") ;;
     --lang) target_lang=$2 ;;
+    --pair)
+      [[ $2 == fr-en || $2 == en-de ]] || die "--pair takes fr-en or en-de, not '$2'"
+      source_lang=${2%-*} target_lang=${2#*-}
+      ;;
     --mirror | --launcher | --pretrained) printf -v "$name" %s "$2" ;;
     --systems | --seeds) read -ra "${name?}" <<<"${2//,/ }" ;;
     --seed) check_number "$1" "$2" 0; seed=$2 ;;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import runpy
 import shutil
 import signal
@@ -11,10 +12,13 @@ import time
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from helpers import ROOT, TINY_LSTM, read, run, train, weights, write
 
+from data_prep.common.manifest import Manifest, open_annotations
+from data_prep.toy import VERBS
 from fairseq_control.patches.safe_loading import read_checkpoint
 from tests.data_prep.corpora.miniatures import (
     pack,
@@ -101,6 +105,36 @@ def test_the_formality_paper_in_miniature(tmp_path, toy_corpus, pairs):
     assert (out / "model/model.safetensors").exists()
     assert all(word in (out / "report/results.json").read_text("utf-8") for word in ("mslt", "osi", "pod"))
     assert "nrefs:4" in (out / "report-rewriting/results.json").read_text("utf-8")
+
+
+def test_du_and_sie_in_miniature(tmp_path, toy_corpus, pairs):
+    """The rewrites are named and mostly equal as a program's catalogues are, and have no test set."""
+    rewrites = [[f"Heute {du} du es.", f"Heute {sie} Sie es."] for _, du, sie in VERBS.values()] * 3
+    rewrites += [[german] * 2 for _, german in pairs[:40]]
+    for split, lines in [("train", rewrites), ("valid", rewrites[20:28])]:
+        for style, side in zip(("informal", "formal"), zip(*lines, strict=True), strict=True):
+            write(tmp_path / f"{split}.{style}.de", side)
+    args = [
+        "--pair",
+        "en-de",
+        "--data",
+        toy_corpus,
+        "--style-data",
+        tmp_path,
+        "--out",
+        out := tmp_path / "run",
+    ]
+    log = succeeded(recipe("style_inference", *args, *BRIEF[:4], "--max-sentences", 12, *BRIEF[6:]))
+    assert "40 of 64 rewrites are the same" in log
+
+    assert [x.name for x in Manifest.load(out / "data").attributes] == ["formality"]
+    assert np.isnan(open_annotations(out / "data", "train")).all()
+    assert read_checkpoint(out / "checkpoints/checkpoint_last.pt")["cfg"]["criterion"]["style_markers"]
+    results = json.loads((out / "report/results.json").read_bytes())
+    assert results["sets"]["test"]["references"]["with_register"] > 0
+    assert results["transfer"]["prefix"].endswith("valid")
+    header, *rows = read(out / "report/tables/style-test-registers.csv")
+    assert "formal accuracy" in header and [row.split('"')[1] for row in rows] == ["multitask", "osi"]
 
 
 def test_a_killed_run_ends_as_an_unbroken_one(tmp_path, toy_corpus):
@@ -254,6 +288,9 @@ def dry(tmp_path):
         ("formality", "--style-data is required"),
         ("style_inference --style-data absent", "not a folder"),
         ("style_inference --systems add", "unknown system"),
+        ("style_inference --pair de-en", "fr-en or en-de"),
+        ("style_inference --pair en-de", "needs --style-data"),
+        ("style_inference --pair en-de --style-data text", "train.informal.de exists"),
     ],
 )
 def test_bad_options_are_refused_before_any_work(dry, command, message):
@@ -353,6 +390,18 @@ def test_style_inference_trains_what_it_needs_and_then_the_rest_at_equal_budgets
     assert len(dry.calls("--max-update 150 ")) == len(dry.calls("--finetune-from-model")) == 3
     assert len(dry.calls("--train-subset transfer_train")) == 4
     assert "evaluate multitask_longer=" in dry.calls("evaluate")[0]
+    assert "--compare rewrite_tag_src rewrite_tag_src_tgt" in dry.calls("evaluate")[1]
+
+
+@pytest.mark.parametrize(("pair", "default"), [("fr-en", []), ("en-de", ["osi_add"])])
+def test_a_suffix_or_else_the_pair_chooses_the_rule_for_labels(dry, pair, default):
+    for split, style in product(("train", "valid"), ("informal", "formal")):
+        write(dry.folder / f"text/{split}.{style}", [style])
+    systems = "--systems", "osi_add osi_paper osi_markers"
+    succeeded(dry("style_inference", "--pair", pair, "--style-data", "text", *systems))
+    assert len(dry.calls("online_style_inference")) == 3
+    names = [re.search(r"--save-dir \S*/(\w+)-1/", call)[1] for call in dry.calls("--style-markers")]
+    assert names == [*default, "osi_markers"]
 
 
 def test_a_signal_ends_all_jobs(dry):
