@@ -47,6 +47,7 @@ class Objects(NamedTuple):
     is_one_object: bool
 
 
+@router.head("/health", include_in_schema=False)
 @router.get("/health")
 async def health() -> dict[str, str]:
     """Answers once the models are loaded, however busy they are."""
@@ -99,7 +100,7 @@ def _read(body: bytes, is_lines: bool, model: Model, stored: Glossary | None) ->
         raise InputError(f"the body is not valid JSON in UTF-8: {error}. {advice}") from error
     is_one_object = not (is_lines or isinstance(value, list))
     if is_lines:
-        lines = text.removesuffix("\n").split("\n") if text else []
+        lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
     else:
         check_size(1 if is_one_object else len(value), 0)
         lines = [text] if is_one_object else list(map(json.dumps, value))

@@ -43,6 +43,7 @@ def create_app(models: Models, settings: Settings | None = None) -> FastAPI:
         title="fairseq-control",
         version=__version__,
         description="A server that has a key needs the header `Authorization: Bearer KEY`.",
+        responses={"4XX": {"description": "Refused. The field `message` says why."}},
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
