@@ -59,14 +59,22 @@ class Language:
     # The characters of a typical translation into this language, over those of its English source.
     relative_length: float | None = None
 
-    # The forms of a glossary's term. Each pattern finds the end of a case-folded word in its dictionary form,
-    # and has the replacements for that end, separated by bars. They may give forms that do not exist.
+    # The forms of a glossary's term. Each pattern finds the end of a word in its dictionary form, and
+    # has the replacements for that end, separated by bars. They may give forms that do not exist.
     # A space in a form stands for any words of the clause, as between a German verb and its particle.
     inflections: Mapping[str, str] | None = None
+    # Likewise, the related words that count as a use of a term, as the verb "bestellen" for "Bestellung".
+    derivations: Mapping[str, str] = field(default_factory=dict)
     # The plural of a noun: the first of these patterns that is found is replaced. It is only a good guess.
     plurals: Mapping[str, str] = field(default_factory=dict)
+    # A pattern that finds the end of any verb's dictionary form, and of some other words.
+    verb_ending: str | None = None
+    # A pattern that finds, in lower-case text, a place where only a verb can stand. The place is marked by □.
+    verb_context: str | None = None
     # Whether nouns are joined into one word, as in "Kontonummer".
     has_compounds: bool = False
+    # If articles join the next word, as in "l'événement", a pattern that finds one which fails to.
+    missed_elision: str | None = None
 
     # For "informal" and "polite", the lower-case pronouns of address.
     address_forms: Mapping[str, frozenset[str]] | None = None

@@ -12,8 +12,9 @@ from data_prep.common.errors import InputError
 from fairseq_control.controls.dials import Dials
 from fairseq_control.controls.request import Request
 from fairseq_control.controls.values import resolve
-from fairseq_control.search.backend import Backend
+from fairseq_control.search.backend import Backend, Batch
 from fairseq_control.search.beam import Hypotheses, is_stopped
+from fairseq_control.search.constrained import MIN_BEAM, ConstrainedBatch, Constraint
 from fairseq_control.search.controlled import generate
 from fairseq_control.search.options import USUAL_LENGTH, SearchOptions, Stops
 from fairseq_control.search.reader import Part, Reader, Rows
@@ -33,29 +34,36 @@ class Searcher:
         variants: Sequence[Sequence[Request]],
         options: SearchOptions,
         judge: Sequence[Request] = (),
+        constraints: Sequence[Constraint] = (),
     ) -> list[Hypotheses]:
         """The hypotheses of each variant, which has a request for each sentence. An empty source gets none.
 
         An additive model encodes each sentence once, however many variants there are. Each hypothesis says
         whether it "is_cut". With `judge`, it also gets "judged": its log-probabilities under those requests,
-        unless they are the ones under which it was searched.
+        unless they are the ones under which it was searched. With `constraints`, each sentence has one.
         """
         results: list[Hypotheses] = [[[] for _ in sources] for _ in variants]
         # Subtitles and software strings repeat themselves. Only the first of equal inputs is searched.
         first: dict[Hashable, int] = {}
         requested = ([tuple(x.items()) for x in own] for own in (*variants, judge) if own)
-        keys = zip(map(tuple, sources), *requested, strict=True)
+        keys = zip(map(tuple, sources), *requested, *filter(None, [constraints]), strict=True)
         originals = [first.setdefault(key, row) for row, key in enumerate(keys)]
+
+        def open_batch(rows: list[int]) -> Batch:
+            chosen = [sources[row] for row in rows]
+            if constraints:
+                return ConstrainedBatch(self.backend, chosen, [constraints[row] for row in rows])
+            return self.backend.open(chosen)
 
         def translate(rows: list[int]) -> None:
             chosen = [sources[row] for row in rows]
             stops = self._stops(chosen, options)
-            batch = self.backend.open(chosen)
+            batch = open_batch(rows)
             search = partial(batch.search, options=options, stops=stops)
 
             def part(some: Rows) -> Part:
                 own = [chosen[x] for x in some]
-                opened = self.backend.open(own)
+                opened = open_batch([rows[x] for x in some])
                 return Part(
                     partial(opened.search, options=options, stops=self._stops(own, options)), opened.score
                 )
@@ -72,7 +80,9 @@ class Searcher:
                     for output, own in zip(chain(*found), chain(*scores), strict=True):
                         output["judged"] = own
 
-        batches = self._batches(sources, first.values(), options)
+        # A pruned search holds about two hypotheses a sentence. Greedy search has as many sources to hold.
+        width = max(options.beam, 2) if options.margin == np.inf else 2
+        batches = self._batches(sources, first.values(), max(width, MIN_BEAM) if constraints else width)
         if self.backend.workers == 1 or len(first) == 1:
             for rows in batches:
                 self._within_memory(translate, rows)
@@ -100,11 +110,12 @@ class Searcher:
         return Stops(always, always if options.margin == np.inf else lengths * 3 // 2 + 10)
 
     def _batches(
-        self, sources: Sequence[Sequence[int]], wanted: Iterable[int], options: SearchOptions
+        self, sources: Sequence[Sequence[int]], wanted: Iterable[int], width: int
     ) -> Iterator[list[int]]:
-        """Rows of about one length. The longest come first, so that the workers end together."""
-        # A pruned search holds about two hypotheses a sentence. Greedy search has as many sources to hold.
-        width = max(options.beam, 2) if options.margin == np.inf else 2
+        """Rows of about one length. The longest come first, so that the workers end together.
+
+        `width` is how many hypotheses a sentence has.
+        """
         rows = sorted((row for row in wanted if sources[row]), key=lambda row: -len(sources[row]))
         share = 1 + sum(len(sources[row]) + 1 for row in rows) // self.backend.workers
         share = max(share, self.backend.batch_size)  # tokens; workers with less would only wait for the GIL

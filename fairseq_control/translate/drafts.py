@@ -3,16 +3,19 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from data_prep.common.attribute import RATIOS
 from data_prep.common.subwords import Vocabulary
+from data_prep.languages import language
 from fairseq_control.controls.request import Request
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.search.searcher import Searcher
 from fairseq_control.translate.alignment import tag_evidence
 from fairseq_control.translate.ends import with_ending
+from fairseq_control.translate.glossary.constraints import Constraints
 from fairseq_control.translate.passage import Candidate, Draft, Passage
 from fairseq_control.translate.protection.masking import Protection
 from fairseq_control.translate.protection.pairs import Evidence
@@ -76,12 +79,25 @@ class Drafter:
     ) -> list[list[Candidate]]:
         """Translate each draft's sentence again under a new request.
 
-        The candidates' `log_probs` are computed under the draft's own request, with no length in it.
+        The candidates' `log_probs` are computed under the draft's own request, with no length in it. The
+        search is constrained to the draft's forced terms.
         """
         lengths = RATIOS if self.searcher.dials.has_neutral else ()
         scoring = [{name: x for name, x in draft.request.items() if name not in lengths} for draft in drafts]
-        (found,) = self.searcher([draft.source for draft in drafts], [requests], options, scoring)
-        return self._candidates([(x.masked, own) for x, own in zip(drafts, found, strict=True)])
+        found: dict[int, list[dict]] = {}
+        for is_forced in {bool(draft.forced) for draft in drafts}:
+            rows = [row for row, draft in enumerate(drafts) if bool(draft.forced) == is_forced]
+            asked, judged = ([x[row] for row in rows] for x in (requests, scoring))
+            constraints = [self._constraints.of(drafts[row]) for row in rows if is_forced]
+            (own,) = self.searcher(
+                [drafts[row].source for row in rows], [asked], options, judged, constraints
+            )
+            found.update(zip(rows, own, strict=True))
+        return self._candidates([(draft.masked, found[row]) for row, draft in enumerate(drafts)])
+
+    @cached_property
+    def _constraints(self) -> Constraints:
+        return Constraints(self.vocabulary, self.searcher.backend, language(self.target_lang))
 
     def _split(self, segments: Sequence[Segment]) -> dict[tuple[int, str], list[_Sentence]]:
         """The sentences of each distinct text, by the identity of its list of terms and the text."""
@@ -174,11 +190,9 @@ class Drafter:
             if not self.exact:
                 written = with_ending(written, masked.text, self.source_lang, self.target_lang)
             log_probs = hypothesis.get("judged", hypothesis["positional_scores"])
-            raw = Candidate(
-                written, float(hypothesis["score"]), len(tokens) - 1, hypothesis["is_cut"], log_probs
-            )
-            if "problem" in hypothesis:
-                raw = raw._replace(problems=(hypothesis["problem"],))
+            problems = (hypothesis["problem"],) if "problem" in hypothesis else ()
+            score, is_cut = float(hypothesis["score"]), hypothesis["is_cut"]
+            raw = Candidate(written, score, len(tokens) - 1, is_cut, log_probs, problems, written)
             if candidate := _restored(raw, masked, {}):
                 yield _Output(candidate, raw, tokens)
 

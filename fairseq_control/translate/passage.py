@@ -10,6 +10,7 @@ import numpy as np
 from data_prep.common.subwords import UNKNOWN_SIGN
 from fairseq_control.controls.request import Request
 from fairseq_control.translate.budget import Budget
+from fairseq_control.translate.glossary.entries import Occurrence
 from fairseq_control.translate.protection.restoring import MaskedSource
 from fairseq_control.translate.segment import Result, Segment
 
@@ -25,6 +26,7 @@ class Candidate(NamedTuple):
     is_cut: bool = False  # the search stopped it before the model ended it
     log_probs: np.ndarray = np.zeros(1)  # of each subword and EOS
     problems: tuple[str, ...] = ()  # what the source has that could not be carried into it
+    written: str = ""  # as the model wrote it, before its terms and marks were restored
 
     @property
     def doubts(self) -> np.ndarray:
@@ -45,6 +47,8 @@ class Draft:
     source: list[int]  # subword ids; empty if the sentence is copied and not translated
     request: Request
     candidates: list[Candidate]  # best first
+    terms: Sequence[Occurrence] = ()  # of a glossary, which all its candidates use
+    forced: Sequence[Occurrence] = ()  # those that the model writes only in a constrained search
 
 
 @dataclass(frozen=True)

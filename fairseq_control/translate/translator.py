@@ -22,6 +22,7 @@ from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.translate.drafts import Drafter
 from fairseq_control.translate.failures import catch_failures
 from fairseq_control.translate.fitting.fitter import Fitter
+from fairseq_control.translate.glossary.enforcing import with_glossaries
 from fairseq_control.translate.icu.branches import by_branch
 from fairseq_control.translate.keywords import (
     GlossaryLike,
@@ -314,7 +315,7 @@ class Translator:
         passages = self._drafter.passages(valid, options)
         if not self.exact:
             catch_failures(self._drafter, passages, options, may_retry=nbest == 1)
-        drafted = iter(passages)
+        drafted = iter(with_glossaries(self._drafter, passages, options))
         return [Passage(segment, error=error) if error else next(drafted) for segment, error in checked]
 
     def fit(self, passages: Sequence[Passage], options: SearchOptions) -> list[Result]:

@@ -87,7 +87,7 @@ SHORTENINGS = Shortenings(
     | {rf"(?<= ){word}(?= {UNITS}\b)": str(value) for word, value in (NUMBERS | LARGER_NUMBERS).items()}
 )
 
-PARTICLE = one_of("ab an auf aus bei ein fest frei her herunter hin hinzu hoch mit nach vor weiter zu zurück")
+PARTICLE = one_of("ab an auf aus bei ein fest frei herunter her hinzu hin hoch mit nach vor weiter zurück zu")
 LAST_SYLLABLE = "([^aeiouäöü]+(?:e[lnr])?)$"  # what follows the vowel that may take an umlaut
 PARTICIPLE_ENDINGS = ("t", "te", "tem", "ten", "ter", "tes", "et", "ete", "etem", "eten", "eter", "etes")
 
@@ -106,9 +106,14 @@ INFLECTIONS = {
     rf"o{LAST_SYLLABLE}": _with_endings(r"ö\1", "", "e", "en", "er", "ern", "n"),
     rf"(?<![ae])u{LAST_SYLLABLE}": _with_endings(r"ü\1", "", "e", "en", "er", "ern", "n"),
     # Weak verbs. The past and the participle of a strong verb are not recognised.
-    r"(?<=\w{3})(?:en|(?<=e[lr])n)$": _with_endings("", "e", "st", "est", *PARTICIPLE_ENDINGS),
-    rf"^({PARTICLE}?)(\w{{3,}}?)e?n$": _with_endings(r"\1ge\2", "en", *PARTICIPLE_ENDINGS),
+    r"^([a-zäöüß]{3,}?)(?:en|(?<=e[lr])n)$": _with_endings(r"\1", "e", "st", "est", *PARTICIPLE_ENDINGS),
+    rf"^({PARTICLE}?)([a-zäöüß]{{3,}}?)e?n$": _with_endings(r"\1ge\2", "en", *PARTICIPLE_ENDINGS),
     rf"^({PARTICLE})(\w{{3,}}?)(e?n)$": r"\1zu\2\3|\2\3 \1|\2e \1|\2st \1|\2est \1|\2t \1|\2et \1",
+}
+DERIVATIONS = {
+    r"(?<=\w{5})ung$": "|e|en|n|st|t",  # the bare stem starts compounds, as in "Bestellnummer"
+    r"^(\w{5,})ung$": r"ge\1t",
+    r"(?<=\w{5})en$": "ung|ungen",
 }
 PLURALS = {
     r"(?:(?<=ung)|(?<=[hk]eit)|(?<=schaft)|(?<=ion)|(?<=tät)|(?<=[ae]nz)|(?<=ur)|(?<=ik)|(?<=ist))$": "en",
@@ -148,7 +153,9 @@ LANGUAGE = Language(
     shortenings=SHORTENINGS,
     relative_length=1.17,
     inflections=INFLECTIONS,
+    derivations=DERIVATIONS,
     plurals=PLURALS,
+    verb_ending=r"^[a-zäöü]\w+e[lr]?n$",
     has_compounds=True,
     address_forms={"informal": DU_PRONOUNS, "polite": SIE_PRONOUNS},
     register_signs={

@@ -1,7 +1,14 @@
 """English."""
 
 from data_prep.languages.english_shortenings import SHORTENINGS
-from data_prep.languages.record import Language, numbers_from_two, word_set
+from data_prep.languages.record import Language, numbers_from_two, one_of, word_set
+
+BEFORE_VERB = one_of(
+    r"i we they he she please cannot can could will would must should shall let's \w+'ll "
+    "can't don't won't didn't doesn't"
+)
+BEFORE_INFINITIVE = one_of("able forget going have how like need needs ready try want wants wish")
+DETERMINER = one_of("a an the my your our their this these some")
 
 LANGUAGE = Language(
     code="en",
@@ -36,6 +43,11 @@ LANGUAGE = Language(
         r"child$": "children",
         r"person$": "people",
     },
+    verb_context=(
+        rf"\b(?:(?:{BEFORE_VERB}|(?:can|could|will|would|do|did) you)(?: not| also| only| \w+ly)?"
+        rf"|{BEFORE_INFINITIVE} to|let (?:me|us)) □(?!-)"
+        rf"|(?:^|\bto (?:\w+ly )?)□ {DETERMINER}\b|\bin □ to\b"
+    ),
     address_forms={},
     register_signs={},
     stemmer="english",

@@ -10,6 +10,7 @@ from data_prep.politeness import Rules
 from fairseq_control.translate.budget import Budget
 from fairseq_control.translate.fitting.checks import Change, Checker, Omitted
 from fairseq_control.translate.fitting.edits import Edit, combined, edited, shortenings, shorter_wordings
+from fairseq_control.translate.glossary.usage import missing, wordings
 from fairseq_control.translate.passage import Candidate, Draft
 
 # How far the log-probability of a rephrasing may be below that of the best translation of the same source.
@@ -54,6 +55,8 @@ class Sentence:
         for candidate in candidates:
             if candidate.is_cut or set(candidate.problems) - set(self.free.problems):
                 continue
+            if missing(self.draft.terms, candidate.written, self.draft.masked, self.target):
+                continue
             has_peak = candidate.doubts.max() > MAX_PEAK_DOUBT
             is_unsure = has_peak or doubt > MAX_DOUBT_UNREPORTED
             if candidate.text == self.free.text:
@@ -89,7 +92,11 @@ class Sentence:
         is_marked_inside = any(0 < mark.place < 1 for mark in masked.loose_marks)
         if is_marked_inside or any(pair.is_partial(masked.text) for pair in masked.pairs):
             return []  # a tag or a symbol may belong to the words that would be left out
-        return list(combined(shortenings(masked.text, self.source, [x for x, _ in masked.substitutes])))
+        kept = [
+            *(x for x, _ in masked.substitutes),
+            *(masked.text[x.start : x.end] for x in self.draft.terms),
+        ]
+        return list(combined(shortenings(masked.text, self.source, kept)))
 
     def _add(self, candidate: Candidate, cost: float, is_unsure: bool) -> None:
         """Add a candidate, and its forms with more and more of the target language's shorter wordings."""
@@ -99,6 +106,7 @@ class Sentence:
         candidate = candidate._replace(problems=problems)
         masked = self.draft.masked
         kept = [*(term for _, term in masked.substitutes), *(mark.text for mark in masked.marks)]
+        kept += wordings(self.draft.terms, candidate.written, self.target)
         edits = shorter_wordings(candidate.text, self.target, kept)
         for count in range(len(edits) + 1):
             text = edited(candidate.text, edits[:count])
@@ -111,4 +119,5 @@ class Sentence:
         text = edited(self.draft.masked.text, edits)
         pairs = [pair._replace(start=0, end=len(text)) for pair in self.draft.masked.pairs]
         masked = replace(self.draft.masked, text=text, pairs=pairs)
-        return replace(self.draft, masked=masked, source=[], candidates=[])
+        forced = [x.moved(-sum(y.saving for y in edits if y.end <= x.start)) for x in self.draft.forced]
+        return replace(self.draft, masked=masked, source=[], candidates=[], terms=(), forced=forced)

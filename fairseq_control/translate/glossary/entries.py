@@ -30,6 +30,9 @@ class Occurrence(NamedTuple):
     term: Term
     is_inflected: bool
 
+    def moved(self, by: int) -> "Occurrence":
+        return self._replace(start=self.start + by, end=self.end + by)
+
 
 class Glossary(Mapping[str, str]):
     """The translations that terms must get, each in its dictionary form: `Glossary({"account": "Konto"})`.
@@ -68,11 +71,15 @@ class Glossary(Mapping[str, str]):
     def __repr__(self) -> str:
         return f"<Glossary of {len(self):,} terms>"
 
-    def find(self, text: str, language: Language) -> list[Occurrence]:
-        """The terms in a text, in order. Of two that overlap, the longer wins."""
+    def find(self, text: str, language: Language, any_case: bool = False) -> list[Occurrence]:
+        """The terms in a text, in order. Of two that overlap, the longer wins.
+
+        An acronym or a name is found only with its capitals, unless `any_case` is set.
+        """
         if language.code not in self._indexes:
             self._indexes[language.code] = _Index(map(Term._make, self._targets.items()), language)
         found = self._indexes[language.code].occurrences(text)
+        found = (x for x in found if any_case or not _lacks_capitals(x, text))
         taken, chosen = bytearray(len(text)), []
         for x in sorted(found, key=lambda x: (x.start - x.end, x.is_inflected, _other_case(x, text))):
             if not any(taken[x.start : x.end]):
@@ -101,10 +108,8 @@ class _Index:
             longer = ((start, (*words, x)) for start, words in [*begun, (token.start(), ())] for x in lemmas)
             begun = [(start, words) for start, words in longer if words in self.beginnings]
             for start, words in begun:
-                written = text[start : token.end()]
                 for term in self.terms.get(words, ()):
-                    if not (_needs_capitals(term) and _capitals(written) < _capitals(term.source)):
-                        yield Occurrence(start, token.end(), term, words_of(written) != words)
+                    yield Occurrence(start, token.end(), term, words_of(text[start : token.end()]) != words)
 
 
 def _checked(entry: object) -> Term:
@@ -119,9 +124,11 @@ def _checked(entry: object) -> Term:
     return term
 
 
-def _needs_capitals(term: Term) -> bool:
-    """Whether a term is an acronym or a name, as "IT" and "Windows" are, which "it" and "windows" are not."""
-    return term.source == term.target or any(x[0][1:] != x[0][1:].lower() for x in tokens_of(term.source))
+def _lacks_capitals(occurrence: Occurrence, text: str) -> bool:
+    """Whether an ordinary word stands where the term is an acronym or a name, as "it" for "IT"."""
+    source, target = occurrence.term
+    is_name = source == target or any(x[0][1:] != x[0][1:].lower() for x in tokens_of(source))
+    return is_name and _capitals(text[occurrence.start : occurrence.end]) < _capitals(source)
 
 
 def _capitals(text: str) -> int:

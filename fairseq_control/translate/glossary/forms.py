@@ -1,11 +1,15 @@
 """The words of a term, and their inflected forms."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
 
 from data_prep.languages import Language
+from fairseq_control.translate.protection.spans import Span
 from fairseq_control.translate.protection.verbatim import UNSPACED
+
+MIN_LETTERS_IN_COMPOUND = 4
+MIN_LETTERS_OF_STEM, MAX_UNKNOWN_ENDING = 4, 4
 
 
 def tokens_of(text: str) -> Iterator[re.Match[str]]:
@@ -19,12 +23,61 @@ def words_of(text: str) -> tuple[str, ...]:
 
 
 def forms_of(word: str, language: Language) -> set[str]:
-    """A lower-case word, and the forms that it may have. Some of these do not exist."""
-    forms = {word}
-    for pattern, replacements in (language.inflections or {}).items():
+    """A word, and the forms that it may have. Some of these do not exist."""
+    return {word, *_rewritten(word, language.inflections or {})}
+
+
+def plural_of(term: str, language: Language) -> str:
+    """A guess at the plural of a noun. Without a rule, and for several words, it is the term itself."""
+    return next(_rewritten(term, language.plurals if " " not in term else {}), term)
+
+
+def capitalised(text: str) -> str:
+    """The text as a sentence's first words. A name such as "iPhone" stays."""
+    return text[0].upper() + text[1:] if text.partition(" ")[0].islower() else text
+
+
+def uses(term: str, text: str, language: Language, derived: bool = True) -> list[Span]:
+    """Where a translation has a term: in any form, in a compound, or with `derived`, as a related word."""
+    return [match.span() for match in _pattern(term, language, derived).finditer(text)]
+
+
+@lru_cache(1024)
+def _pattern(term: str, language: Language, derived: bool) -> re.Pattern[str]:
+    choices = [r"[\s-]*".join(_any_form(token[0], language) for token in tokens_of(term))]
+    is_word = bool(re.fullmatch(r"\w+", term))
+    if derived and is_word:
+        choices += (f"(?i:{_spelled(x)})" for x in _rewritten(term, language.derivations))
+    core = f"(?:{'|'.join(choices)})"
+    if language.spaced is False:
+        return re.compile(core)
+    start, end = r"(?<!\w)" * term[0].isalnum(), r"(?!\w)" * term[-1].isalnum()
+    # A short noun is inside other words by chance, as "Ort" is in "Wort", unless it starts them.
+    if language.has_compounds and is_word and term[0].isupper():
+        end = rf"(?:\w{{3,}})??{end}"
+        if len(term) >= MIN_LETTERS_IN_COMPOUND:
+            core = rf"(?:{core}|\w{{3,40}}?(?i:{core}))"
+    return re.compile(start + core + end)
+
+
+def _any_form(word: str, language: Language) -> str:
+    """A pattern for the forms of one word. Without rules for them, its last letter and ending are free."""
+    if language.inflections is None and word.isalpha() and len(word) >= MIN_LETTERS_OF_STEM:
+        return rf"{_spelled(word[:-1])}\w{{1,{MAX_UNKNOWN_ENDING}}}"
+    return f"(?:{'|'.join(map(_spelled, sorted(forms_of(word, language), key=len, reverse=True)))})"
+
+
+def _spelled(form: str) -> str:
+    """A pattern for one form, which may gain a capital, and have other words at its space."""
+    first = re.escape(form[0]) if not form[0].islower() else f"(?i:{form[0]})"
+    pattern = first + re.escape(form[1:]).replace(r"\ ", r"\b(?:[^.,;:]{0,150}?) ")
+    return re.sub("ss|ß", "(?:ss|ß)", re.sub("['’]", "['’]", pattern))
+
+
+def _rewritten(word: str, rules: Mapping[str, str]) -> Iterator[str]:
+    for pattern, replacements in rules.items():
         if match := re.search(pattern, word):
-            forms.update(word[: match.start()] + match.expand(x) for x in replacements.split("|"))
-    return forms
+            yield from (word[: match.start()] + match.expand(x) for x in replacements.split("|"))
 
 
 @cache
