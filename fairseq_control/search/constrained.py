@@ -26,8 +26,9 @@ from fairseq_control.search.steps import Decoder, Step
 MIN_BEAM = 8
 NEXT_WORDS = 10  # that each source proposes
 UNLISTED_PENALTY = 2.0  # how much less likely than the last of these any other word is taken to be
-BANK_MARGIN = 2.5  # how far a hypothesis may be behind the best of its bank
-MARGIN = 3.0  # and behind the best of all, apart from what its terms may cost
+# How far a hypothesis may be behind the best of its bank. The second is for n-best lists and exact searches.
+BANK_MARGIN, WIDE_BANK_MARGIN = 2.5, 5.0
+EXTRA_MARGIN = 0.5  # how much further it may be behind the best of all, apart from what its terms cost
 MAX_TERM_COST = 5.5  # a term with a higher negative log-probability is one that the model would not write
 MAX_OBJECTION = 5.0  # a word that is this much less likely under the hint is the model's own word for a term
 
@@ -122,8 +123,9 @@ class _Next(dict[int, float]):
 class _Beam:
     """The search of one sentence. At least one of its hypotheses finishes."""
 
-    def __init__(self, terms: tuple[Trie, ...], size: int) -> None:
-        self.terms, self.size = terms, size
+    def __init__(self, terms: tuple[Trie, ...], options: SearchOptions) -> None:
+        self.terms, self.size = terms, max(options.beam, MIN_BEAM)
+        self.margin = WIDE_BANK_MARGIN if options.margin == np.inf else BANK_MARGIN
         self.live = [_Hypothesis(_Progress(terms))]
         self.finished: list[_Hypothesis] = []
 
@@ -163,7 +165,9 @@ class _Beam:
 
     def _continuations(self, row: int, real: _Next, hinted: _Next, must_end: bool) -> Iterator[_Hypothesis]:
         own = self.live[row]
-        words = [] if own.progress.current else _ordinary_words(real, hinted, is_first=not own.words)
+        words = (
+            [] if own.progress.current else _ordinary_words(real, hinted, self.margin, is_first=not own.words)
+        )
         if must_end or words == [EOS]:  # a term is never added to a finished sentence
             yield own.extended(row, EOS, real[EOS], hinted[EOS])
             return
@@ -180,23 +184,23 @@ class _Beam:
         ended = (x.fit / len(x.words) * length for x in self.finished if not x.progress.waiting)
         # One that is inside a term may be unable to finish it, so it must not displace all the others.
         settled = (x.fit for x in found if not x.progress.current)
-        bar = max(chain(settled, ended), default=-np.inf) - MARGIN
+        bar = max(chain(settled, ended), default=-np.inf) - self.margin - EXTRA_MARGIN
         banks: dict[tuple[int, int], list[_Hypothesis]] = defaultdict(list)
         for x in sorted(found, key=lambda x: -x.score):
             if x.fit >= bar - MAX_TERM_COST * ((x.progress.halves + 1) // 2):
                 bank = banks[x.progress.halves, x.progress.depth]
-                if not bank or x.score >= bank[0].score - BANK_MARGIN:
+                if not bank or x.score >= bank[0].score - self.margin:
                     bank.append(x)
         return [banks[key] for key in sorted(banks, reverse=True)]
 
 
-def _ordinary_words(real: _Next, hinted: _Next, is_first: bool) -> list[int]:
+def _ordinary_words(real: _Next, hinted: _Next, margin: float, is_first: bool) -> list[int]:
     """The subwords worth trying outside a term. It is only EOS if that is the likeliest."""
     words = (real.likeliest | hinted.likeliest) - ({PAD, EOS} if is_first else {PAD})
     words = {x for x in words if real[x] - hinted[x] <= MAX_OBJECTION} or words
     means = {x: (real[x] + hinted[x]) / 2 for x in words}
     first = max(means, key=means.__getitem__)
-    return [EOS] if first == EOS else [x for x in words if means[x] >= means[first] - BANK_MARGIN]
+    return [EOS] if first == EOS else [x for x in words if means[x] >= means[first] - margin]
 
 
 class ConstrainedBatch(Batch):
@@ -213,7 +217,7 @@ class ConstrainedBatch(Batch):
 
     def search(self, controls: np.ndarray, options: SearchOptions, stops: Stops) -> Hypotheses:
         """Each sentence's hypotheses. They may lack terms that the model would not write."""
-        beams = [_Beam(x.terms, max(options.beam, MIN_BEAM)) for x in self.constraints]
+        beams = [_Beam(x.terms, options) for x in self.constraints]
         decoder = self.decoder(controls)
         step = first_step(decoder)
         while len(step.words):

@@ -43,6 +43,11 @@ LANGUAGE = Language(
         r"child$": "children",
         r"person$": "people",
     },
+    derivations={
+        r"(?<=\w{3})e?$": "ed|ing",
+        r"(?<=\w\w)y$": "ied",
+        r"(?<=\w[aeiou])([^aeiouwxy])$": r"\1\1ed|\1\1ing",
+    },
     verb_context=(
         rf"\b(?:(?:{BEFORE_VERB}|(?:can|could|will|would|do|did) you)(?: not| also| only| \w+ly)?"
         rf"|{BEFORE_INFINITIVE} to|let (?:me|us)) □(?!-)"

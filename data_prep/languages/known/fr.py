@@ -55,7 +55,9 @@ LANGUAGE = Language(
         r"teur$": "trice|trices",
         r"if$": "ive|ives",
         r"(?<=[eo])([ln])$": r"\1\1e|\1\1es",
-        r"(?<=\w\w)er$": "e|es|ez|ons|ent|é|ée|és|ées|ait|aient|ant|era|erai|eras|erons|erez|eront|erait|ère|ères",
+        r"(?<=\w\w)er$": (
+            "e|es|ez|ons|ent|é|ée|és|ées|ait|aient|ant|era|erai|eras|erons|erez|eront|erait|ère|ères"
+        ),
         r"(?<=\w\w)ir$": "is|it|issez|issons|issent|i|ie|ies|ira|irons|irez|iront",
     },
     verb_ending=r"(?:er|ir|re)$",

@@ -9,7 +9,7 @@ from data_prep.languages import Language
 from fairseq_control.search.backend import Backend
 from fairseq_control.search.constrained import Constraint, Trie
 from fairseq_control.translate.glossary.entries import Occurrence
-from fairseq_control.translate.glossary.forms import capitalised, forms_of, plural_of
+from fairseq_control.translate.glossary.forms import capitalised, forms_of, plural_of, stem_of
 from fairseq_control.translate.passage import Draft
 
 MAX_FORMS = 400  # of a term of several words
@@ -52,6 +52,8 @@ class Constraints:
     def _spellings(self, term: str) -> Iterator[tuple[str, str]]:
         """Each form of a term, after the text that it is joined to."""
         choices = [sorted(forms_of(x, self.target), key=lambda y: (y != x, len(y), y)) for x in term.split()]
+        if stem := stem_of(choices[-1][0], self.target):  # the model adds the ending
+            choices[-1].append(stem)
         for words in islice(product(*choices), MAX_FORMS):
             form = " ".join(word.replace(" ", GAP) for word in words)
             yield from (("", x) for x in dict.fromkeys([form, capitalised(form)]))

@@ -66,6 +66,8 @@ class _Sentence:
         self.source, self.target = language(drafter.source_lang), language(drafter.target_lang)
         self.free = self.best = free
         self.terms = found_in(free.masked, glossary, self.source)
+        if drafter.vocabulary.target.is_lower_cased:
+            self.terms = [x._replace(term=Term(x.term.source, x.term.target.lower())) for x in self.terms]
         self.unreadable = unreadable_in(
             free.masked, glossary, self.source, drafter.vocabulary.source.characters
         )

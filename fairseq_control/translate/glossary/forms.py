@@ -9,7 +9,8 @@ from fairseq_control.translate.protection.spans import Span
 from fairseq_control.translate.protection.verbatim import UNSPACED
 
 MIN_LETTERS_IN_COMPOUND = 4
-MIN_LETTERS_OF_STEM, MAX_UNKNOWN_ENDING = 4, 4
+MIN_LETTERS_FOR_STEM = 4
+MAX_UNKNOWN_ENDING = 4  # letters after a stem
 
 
 def tokens_of(text: str) -> Iterator[re.Match[str]]:
@@ -25,6 +26,12 @@ def words_of(text: str) -> tuple[str, ...]:
 def forms_of(word: str, language: Language) -> set[str]:
     """A word, and the forms that it may have. Some of these do not exist."""
     return {word, *_rewritten(word, language.inflections or {})}
+
+
+def stem_of(word: str, language: Language) -> str | None:
+    """In a language without rules for its forms, the part of a word that they are taken to share."""
+    is_guessed = language.inflections is None and word.isalpha() and len(word) >= MIN_LETTERS_FOR_STEM
+    return word[:-1] if is_guessed and language.spaced is not False else None
 
 
 def plural_of(term: str, language: Language) -> str:
@@ -61,9 +68,9 @@ def _pattern(term: str, language: Language, derived: bool) -> re.Pattern[str]:
 
 
 def _any_form(word: str, language: Language) -> str:
-    """A pattern for the forms of one word. Without rules for them, its last letter and ending are free."""
-    if language.inflections is None and word.isalpha() and len(word) >= MIN_LETTERS_OF_STEM:
-        return rf"{_spelled(word[:-1])}\w{{1,{MAX_UNKNOWN_ENDING}}}"
+    """A pattern for the forms of one word."""
+    if stem := stem_of(word, language):
+        return rf"{_spelled(stem)}\w{{1,{MAX_UNKNOWN_ENDING}}}"
     return f"(?:{'|'.join(map(_spelled, sorted(forms_of(word, language), key=len, reverse=True)))})"
 
 

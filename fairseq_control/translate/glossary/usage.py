@@ -16,7 +16,10 @@ CONTEXT = 40  # characters
 
 def found_in(masked: MaskedSource, glossary: Glossary, source: Language) -> list[Occurrence]:
     """The terms of a sentence, outside its placeholders and the terms that are to be kept."""
-    return glossary.find(_unprotected(masked.text, masked), source, any_case=masked.was_upper_case)
+    found = glossary.find(masked.text, source, masked.was_upper_case)
+    if found and masked.substitutes:
+        return glossary.find(_unprotected(masked.text, masked), source, masked.was_upper_case)
+    return found
 
 
 def unreadable_in(masked: MaskedSource, glossary: Glossary, source: Language, known: Set[str]) -> list[Term]:
@@ -39,7 +42,7 @@ def missing(
     terms: Sequence[Occurrence], written: str, masked: MaskedSource, target: Language
 ) -> list[Occurrence]:
     """The terms that a translation has less often than its source."""
-    text = _unprotected(written, masked)
+    text = _unprotected(written, masked) if terms and masked.substitutes else written
     counts = Counter(x.term.target for x in terms)
     lacking = {term for term, count in counts.items() if len(uses(term, text, target)) < count}
     return [x for x in terms if x.term.target in lacking]
@@ -60,7 +63,6 @@ def repeats(terms: Sequence[Occurrence], written: str, free: str, target: Langua
 
 
 def _unprotected(text: str, masked: MaskedSource) -> str:
-    if not masked.substitutes:
-        return text
+    """The text with the words blanked out that stand for protected terms."""
     protected = whole_words((word for word, _ in masked.substitutes), text)
     return blanked(text, (match.span() for match in protected.finditer(text)), "\0")
