@@ -91,7 +91,8 @@ def _pronouns(lines: Sequence[Differences]) -> set[str]:
     left, found = list(filter(None, lines)), set[str]()
     allowed = SHARE_WITHOUT_PRONOUN * len(left)
     while len(left) > allowed and len(found) < MOST_PRONOUNS:
-        ((commonest, _),) = Counter(word for line in left for word in line).most_common(1)
+        counts = Counter(word for line in left for word in line)
+        _, _, commonest = min((-count, len(word), word) for word, count in counts.items())
         found.add(commonest)
         left = [line for line in left if commonest not in line]
     return found if len(left) <= allowed else set()

@@ -3,6 +3,7 @@
 import pytest
 
 from data_prep.languages import language
+from data_prep.politeness.learned.training import learn
 from fairseq_control.translate.fitting.checks import Change, Checker, Omitted, can_check
 
 SOURCE = "Sadly, Anna must not give Tom at least three old dogs, you know."
@@ -48,11 +49,28 @@ def test_who_does_what_and_the_register_stay():
     assert change("Können sie Ihr Kabel prüfen?", free, source) is None
 
 
+def test_a_learned_annotator_keeps_the_register():
+    source, free = "Can you check the cable?", "¿Puede comprobar su cable?"
+    assert change("¿Puede revisar su cable?", free, source, "es") == Change.WORDING
+    assert change("¿Puede revisar tu cable?", free, source, "es") is None
+    # It labels neither of these commands, so it cannot tell that one is polite and the other informal.
+    assert change("Mira el cable.", "Observe el cable.", "Look at the cable.", "es") is None
+
+
+def test_a_users_annotator_replaces_that_of_the_language():
+    rules = learn([(f"Mire el cable {n}, señor.", f"Mire el cable {n}, tío.") for n in range(20)]).stored()
+    source, free = "Sir, you have the cable.", "Tiene el cable, señor."
+    checker = Checker(source, free, language("es"), rules)
+    assert checker.change("Lleva el cable, señor.", Omitted()) == Change.WORDING
+    assert checker.change("Tiene el cable, tío.", Omitted()) is None
+    assert change("Tiene el cable, tío.", free, source, "es") == Change.WORDING
+
+
 def test_a_negation_stays_in_any_language():
     source, free = "I really don't want to go.", "Realmente no quiero ir."
     assert change("No quiero ir.", free, source, "es", omitted=1) == Change.OMISSION
     assert change("Realmente quiero ir.", free, source, "es", omitted=1) is None
-    # Spanish has no patterns for its registers, so no word may change.
+    # Another ending may be another person.
     assert change("No quiere ir.", free, source, "es", omitted=1) is None
     assert not can_check(language("xx"))
     assert change("Quiero ir.", "No quiero ir.", source, "xx", omitted=1) is None
