@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from data_prep.common.errors import InputError
+from data_prep.common.text import read_lines, side_by_side
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from data_prep.common.text import read_pairs
     from data_prep.politeness.learned.seeds import read_seeds
     from data_prep.politeness.learned.training import learn
 
@@ -29,11 +29,21 @@ def run(args: argparse.Namespace) -> None:
     if args.out.exists():
         raise InputError(f"{args.out} already exists; remove it or choose another --out")
     seeds = read_seeds(args.seeds) if args.seeds else None
-    pairs = (pair for polite, informal in files for pair in read_pairs(polite, informal))
+    pairs = (
+        pair
+        for polite, informal in files
+        for pair in side_by_side(polite, _lines(polite), informal, _lines(informal))
+    )
     learn(pairs, seeds, args.lang, args.credit).save(args.out)
     print(
         f"wrote {args.out}; give it to other commands as --annotator politeness={args.out}", file=sys.stderr
     )
+
+
+def _lines(path: Path) -> list[str]:
+    """The lines of a file, without blank ones at its end."""
+    text = "\n".join(read_lines(path)).rstrip()
+    return text.split("\n") if text else []
 
 
 def _files(sides: list[str]) -> list[tuple[Path, Path]]:

@@ -15,6 +15,7 @@ BARE_WORD_WEIGHT = 0.5
 SEED_WORD_WEIGHT, SEED_ENDING_WEIGHT = 20, 3
 # A register is ambiguous if this share of its words' uses show nothing, and this many times the other's.
 AMBIGUOUS_SHARE, AMBIGUOUS_FACTOR = 0.15, 2
+UNRELATED_WORDS = 8  # sides that differ in this many words each seldom say the same
 MOST_PRONOUNS, SHARE_WITHOUT_PRONOUN = 5, 0.01
 
 
@@ -31,6 +32,7 @@ class Examples:
         differences = list(map(_differences, complete))
         self.contrasting = sum(map(any, differences))
         self.equal = len(complete) - self.contrasting
+        self.unrelated = sum(min(map(len, own)) >= UNRELATED_WORDS for own in differences)
         for side, register in enumerate(REGISTERS):
             pronouns = _pronouns([own[side] for own in differences])
             for pair, own in zip(complete, differences, strict=True):

@@ -31,4 +31,6 @@ def read_seeds(path: Path) -> Seeds:
                 )
             else:
                 seeds.setdefault(level, []).append(star + words[0].text)
+    if not seeds:
+        raise InputError(f"{path} holds no seeds")
     return seeds

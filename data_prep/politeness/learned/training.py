@@ -42,6 +42,11 @@ def _check(examples: Examples) -> None:
         raise InputError(
             f"learning needs {LEAST_EXAMPLES} pairs whose words differ, and there are {examples.contrasting}"
         )
+    if examples.unrelated > examples.contrasting / 2:
+        raise InputError(
+            f"{examples.unrelated:,} pairs differ in far more than their register; "
+            "the files must say the same, line by line"
+        )
     for register in REGISTERS:
         if not examples.signs(register):
             raise InputError(f"no {register} line has a word that its counterpart lacks")

@@ -89,7 +89,9 @@ def test_evaluate_measures_the_dial_with_it(folder, tmp_path):
     assert found["politeness_rules"] == "learned"
     assert all(requested[level]["accuracy"]["mean"] > 90 for level in ("polite", "informal"))
 
-    # One that was learned from Czech replaces the model's own, and finds no register in this text.
-    other = f"politeness={learn_annotator(tmp_path)}"
-    found = evaluate(tmp_path / "other", folder / "model", *flags, "--annotator", other)
-    assert found["sets"]["test"]["references"]["levels"]["polite"] == 0
+    # An annotator with the registers swapped replaces the model's own.
+    swapped = learn_annotator(tmp_path, polite=read(folder / "informal"), informal=read(folder / "polite"))
+    found = evaluate(
+        tmp_path / "other", f"model={folder / 'model'}", *flags, "--annotator", f"politeness={swapped}"
+    )
+    assert found["sets"]["test"]["politeness"]["model"]["requested"]["polite"]["opposite"]["mean"] > 90
