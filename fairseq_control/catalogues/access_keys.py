@@ -11,7 +11,7 @@ from typing import NamedTuple
 from data_prep.languages import language
 from fairseq_control.catalogues.placeholders import placeholders
 from fairseq_control.translate.protection.marks import place_of_key
-from fairseq_control.translate.protection.markup import is_access_key
+from fairseq_control.translate.protection.markup import JOINED_WORDS, is_access_key
 from fairseq_control.translate.protection.reading import ENTITY
 from fairseq_control.translate.protection.spans import blanked
 from fairseq_control.translate.protection.verbatim import verbatim_spans
@@ -64,7 +64,10 @@ class AccessKeys:
     def _is_key(self, before: str, sign: str, after: str, text: str) -> bool:
         is_used, word = self.uses(sign), before + after
         if sign == "&":  # where & marks keys, the character itself is written &&
-            return not before or is_access_key(before, after, text) or (is_used and len(word) > 3)
+            is_one_word = (
+                len(word) > 3 and word[1:].islower() and not re.fullmatch(JOINED_WORDS, f"{before}&{after}")
+            )
+            return not before or is_access_key(before, after, text) or (is_used and is_one_word)
         is_label = text.count(" ") < MAX_LABEL_WORDS and not re.search(r"(?<!\.)[.!]\s*\Z", text)
         if not before:
             return word.istitle() or (is_used and is_label)

@@ -40,7 +40,7 @@ class Masked(NamedTuple):
         if self.quotes_with_apostrophes:
             translation = re.sub(IN_WORD, "’", translation)
         if not self.doubles_apostrophes:
-            translation = re.sub(r"(?<!['{}#])''(?!['{}#<|])", "'", translation)
+            translation = re.sub(r"(?<!')''(?!['{}#<|])", "'", translation)
         if self.doubles_ampersands:
             translation = re.sub(r"(?<!\S)&(?!\S)", "&&", translation)
         originals = defaultdict(list)
@@ -91,7 +91,7 @@ def _stand_ins(message: Message) -> Iterator[Change]:
     for index, match in enumerate(x for x in found if x.start() not in taken and x[0][0] != "<"):
         # The translator keeps the order of placeholders that begin with a colon.
         colon = ":" * is_ordered(match[0])
-        if message.count and message.count.span == match.span():
-            yield match.span(), f"{{{colon}#{message.count.number}}}"
+        if message.sample and message.sample.span == match.span():
+            yield match.span(), f"{{{colon}#{message.sample.number}}}"
         elif not known.issuperset(range(*match.span())) or (colon and not is_positional(match[0])):
             yield match.span(), f"{{{colon}value__{index}}}"

@@ -12,7 +12,7 @@ Change = tuple[Span, str]  # new text for a part of a file
 Translations = Sequence[str | None]  # one for each message; None leaves it untranslated
 
 
-class Count(NamedTuple):
+class Sample(NamedTuple):
     """The number for which a plural form is translated, and the placeholder that shows it."""
 
     number: int
@@ -26,9 +26,10 @@ class Message(NamedTuple):
     text: str
     max_chars: int | None = None
     flags: Sequence[str] = ()  # gettext's, which name the syntax of its placeholders
-    count: Count | None = None
+    sample: Sample | None = None
     elements: Sequence[tuple[str, str]] = ()  # the stand-ins in `text` for inline elements, with their XML
     problems: tuple[str, ...] = ()  # doubts about any translation of it
+    entry: str | None = None  # shared by the forms that are written together or not at all
 
     def size(self, text: str) -> int:
         """The characters of the text or a translation that count towards the limit."""

@@ -19,7 +19,7 @@ from fairseq_control.catalogues.messages import (
     changed,
     space_before,
 )
-from fairseq_control.catalogues.plurals import CATEGORIES, categories, plural_form, with_count
+from fairseq_control.catalogues.plurals import CATEGORIES, categories, plural_form, with_sample
 from fairseq_control.translate.protection.spans import Span
 
 logger = logging.getLogger(__name__)
@@ -137,7 +137,7 @@ def _form(
     if is_ordinal:  # the source's ending, as in 2nd, would not suit the target's number
         return message
     if category == "zero" and category in forms:
-        return with_count(message, forms["other"], 0)
+        return with_sample(message, forms["other"], 0)
     plural = message._replace(text=forms["other"]) if category == "one" else message
     return plural_form(plural, forms.get("one", forms["other"]), numbers)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache, lru_cache
 
 from data_prep.common.errors import InputError
 from fairseq_control.translate.icu.branches import wordings
@@ -38,7 +39,7 @@ ANYWHERE = (
 
 def placeholders(text: str, flags: Sequence[str] = ()) -> list[re.Match[str]]:
     """The placeholders and tags of a string that has these gettext flags."""
-    return list(re.finditer("|".join([*_patterns_of(flags), *ANYWHERE]), text, re.ASCII))
+    return list(_pattern(_patterns_of(tuple(flags))).finditer(text))
 
 
 def is_ordered(placeholder: str) -> bool:
@@ -61,6 +62,8 @@ def damage(source: str, translation: str, flags: Sequence[str] = ()) -> str | No
 
 def _damage(source: str, translation: str, flags: Sequence[str]) -> str | None:
     wanted, written = ([x[0] for x in placeholders(text, flags)] for text in (source, translation))
+    is_formatted = _patterns_of(tuple(flags)) or any(x[0] == "%" for x in wanted)
+    written = [x for x in written if is_formatted or x[0] != "%"]  # German's "19 %-Steuer" is no directive
     if lost := Counter(wanted) - Counter(written):
         return f"the translation lost {', '.join(lost)}"
     if added := Counter(written) - Counter(wanted):
@@ -69,7 +72,6 @@ def _damage(source: str, translation: str, flags: Sequence[str]) -> str | None:
         return "the translation changed the order of placeholders that have no name or number"
     if _nesting(source) != _nesting(translation):
         return "the translation's tags are not nested as the source's are"
-    is_formatted = _patterns_of(flags) or any(x[0] == "%" for x in wanted)
     for sign in "{}|" + "%~" * bool(is_formatted):
         if source.count(sign) != translation.count(sign):
             return f"the translation has more or fewer of the sign {sign}"
@@ -78,8 +80,14 @@ def _damage(source: str, translation: str, flags: Sequence[str]) -> str | None:
     return None
 
 
-def _patterns_of(flags: Sequence[str]) -> list[str]:
-    return [x for names, x in PATTERNS_OF_FLAGS.items() if any(re.fullmatch(names, flag) for flag in flags)]
+@lru_cache(256)
+def _patterns_of(flags: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(x for names, x in PATTERNS_OF_FLAGS.items() if any(re.fullmatch(names, y) for y in flags))
+
+
+@cache
+def _pattern(flagged: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join([*flagged, *ANYWHERE]), re.ASCII)
 
 
 def _nesting(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from babel import Locale, UnknownLocaleError
 from babel.messages.plurals import get_plural
 
 from data_prep.common.errors import InputError
-from fairseq_control.catalogues.messages import Count, Message
+from fairseq_control.catalogues.messages import Message, Sample
 from fairseq_control.catalogues.placeholders import is_ordered, placeholders
 from fairseq_control.translate.icu.branches import OTHER_SAMPLE
 from fairseq_control.translate.protection.substitutes import NUMERIC
@@ -63,22 +63,33 @@ def plural_form(plural: Message, singular: str, numbers: Sequence[int]) -> Messa
     if 1 in numbers and 2 not in numbers and _is_part_of(own, wanted):
         message = plural._replace(text=singular)
         if sorted(own) == sorted(wanted):
-            return with_count(message, plural.text, 1)
+            return with_sample(message, plural.text, 1)
         if len(numbers) <= 2:  # "One file" will not do for a form that is also for 21, as in Russian
             return message._replace(problems=(ALSO_FOR_ZERO,) * (0 in numbers))
     preferred = [n for n in numbers if n == OTHER_SAMPLE] + [n for n in numbers if n > 1] + [*numbers]
-    return with_count(plural, singular, preferred[0] if preferred else OTHER_SAMPLE)
+    return with_sample(plural, singular, preferred[0] if preferred else OTHER_SAMPLE)
 
 
-def with_count(message: Message, other_form: str, number: int) -> Message:
-    """The message with a number for the placeholder that counts: the last before the two forms differ."""
-    found = placeholders(message.text, message.flags)
-    tests = (COUNTER, NUMERIC, rf"\A(?:{UNNAMED})\Z")
-    spans = next(filter(None, ([x.span() for x in found if re.search(test, x[0])] for test in tests)), [])
+def with_sample(message: Message, other_form: str, number: int) -> Message:
+    """The message with a number for the placeholder that counts.
+
+    Its name or format shows which that is, or that the other form lacks it. Of several, it is the last one
+    before the two forms differ.
+    """
+    found = [x for x in placeholders(message.text, message.flags) if x[0][0] != "<" and x[0] != "%%"]
+    likeliest_first = (
+        [x.span() for x in found if re.search(COUNTER, x[0])],
+        [x.span() for x in found if x[0] not in other_form],
+        [x.span() for x in found if re.search(NUMERIC, x[0])],
+        [x.span() for x in found if re.fullmatch(UNNAMED, x[0])],
+    )
+    spans = next(filter(None, likeliest_first), [])
     if not spans:
         return message
     shared = len(commonprefix([message.text, other_form]))
-    return message._replace(count=Count(number, max((x for x in spans if x[0] <= shared), default=spans[0])))
+    return message._replace(
+        sample=Sample(number, max((x for x in spans if x[0] <= shared), default=spans[0]))
+    )
 
 
 def _is_part_of(own: Sequence[str], wanted: Sequence[str]) -> bool:

@@ -29,11 +29,13 @@ STRING = r'"(?:[^"\\\r\n]|\\[abfnrtv"\\0-7]|\\x[\da-fA-F]{2})*"'
 STRINGS = rf"{STRING}(?:\s*{STRING})*"
 COMMENTS = r"(?:\s*#[^\r\n]*(?![^\r\n]))*\s*"
 ENTRY = re.compile(
-    rf"(?P<comments>{COMMENTS})(?:msgctxt\s*{STRINGS}\s*)?(?P<msgid>msgid)\s*(?P<singular>{STRINGS})\s*"
+    rf"(?a)(?P<comments>{COMMENTS})(?:msgctxt\s*(?P<context>{STRINGS})\s*)?(?P<msgid>msgid)\s*(?P<singular>{STRINGS})\s*"
     rf"(?:msgid_plural\s*(?P<plural>{STRINGS})\s*(?P<forms>(?:\s*msgstr\[\d+\]\s*{STRINGS})+)"
     rf"|(?P<single>msgstr\s*{STRINGS}))(?!\s*(?:\"|msgstr))"
 )
-VALID_LINES = re.compile(rf"{COMMENTS}(?:(?:msg(?:ctxt|id|id_plural|str|str\[\d+\])\s*)?{STRING}\s*)*")
+VALID_LINES = re.compile(rf"(?a){COMMENTS}(?:(?:msg(?:ctxt|id|id_plural|str|str\[\d+\])\s*)?{STRING}\s*)*")
+LINE_START = r"(?<![^\r\n])[ \t]*"
+MAX_WRAPPED = 2000  # characters; Babel takes quadratic time to wrap a very long word
 NEW_HEADER = "MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit\n"
 # By convention, the translation of these is the translator's name or address.
 CREDITS = ("translator-credits", "translator_credits", "Your names", "Your emails")
@@ -82,15 +84,22 @@ def _entries(text: str, name: str) -> Iterator[Entry]:
     """The entries but for obsolete ones, which are comments."""
     place = counted = 0
     line = 1
+    lines: dict[tuple[str | None, str], int] = {}  # of the entries so far, by context and msgid
     while match := ENTRY.match(text, place):
         line += len(LINE_END.findall(text, counted, match.start("msgid")))
         counted, (start, end) = match.start("msgid"), match.span("comments")
-        start += max((x.end() for x in re.finditer(r"(?<![^\r\n])#~.*", text[start:end])), default=0)
-        flags = split_flags(",".join(re.findall(r"(?<![^\r\n])#,([^\r\n]*)", text[start:end])))
+        start += max((x.end() for x in re.finditer(rf"{LINE_START}#~", text[start:end])), default=0)
+        flags = split_flags(",".join(re.findall(rf"{LINE_START}#,([^\r\n]*)", text[start:end])))
         group = "forms" if match["forms"] else "single"
         translations = list(map(_unquoted, re.findall(STRINGS, match[group])))
         singular, plural = _unquoted(match["singular"]), match["plural"] and _unquoted(match["plural"])
-        is_header = not singular and end == counted
+        context = match["context"] and _unquoted(match["context"])
+        if (first := lines.setdefault((context, singular), line)) != line:
+            raise InputError(f"{name}, line {line}: this msgid is on line {first} too; msguniq merges them")
+        indices = re.findall(r"msgstr\[(\d+)\]", re.sub(STRING, "", match["forms"] or ""))
+        if indices != list(map(str, range(len(indices)))):
+            raise InputError(f"{name}, line {line}: the plural's forms are not numbered from 0 in order")
+        is_header = not singular and context is None
         yield Entry(line, singular, plural, translations, flags, is_header, (start, end), match.span(group))
         place = match.end()
     if not re.compile(COMMENTS).fullmatch(text, place):
@@ -112,6 +121,10 @@ def _unquoted(strings: str) -> str:
     """The text of adjacent strings, which have the escapes of C."""
     parts = (codecs.escape_decode(x[1:-1].encode())[0] for x in re.findall(STRING, strings))
     return b"".join(parts).decode(errors="replace")  # type: ignore[arg-type]
+
+
+def _quoted(text: str) -> str:
+    return normalize(text, width=76 if len(text) <= MAX_WRAPPED else 0)
 
 
 def _field(fields: str, name: str) -> str | None:
@@ -159,7 +172,9 @@ def _messages(entry: Entry, forms: Sequence[Sequence[int]]) -> dict[int, Message
     if entry.plural is None:
         return {} if entry.translations[0] else {0: message}
     return {
-        form: plural_form(message._replace(name=f"{name}, msgstr[{form}]"), entry.singular, numbers)
+        form: plural_form(
+            message._replace(name=f"{name}, msgstr[{form}]", entry=name), entry.singular, numbers
+        )
         for form, numbers in enumerate(forms)
         if not any(entry.translations[form : form + 1])
     }
@@ -171,7 +186,7 @@ def _header_changes(text: str, header: Entry | None, fields: str) -> Iterator[Ch
         return
     yield header.span, f"msgstr {normalize(fields, width=0)}"
     # A template's header is fuzzy until it is filled in.
-    if fuzzy := re.compile(r"(?<![^\r\n])#, *fuzzy *(?:\r?\n|\r)").search(text, *header.comments):
+    if fuzzy := re.compile(rf"{LINE_START}#, *fuzzy *(?:\r?\n|\r)").search(text, *header.comments):
         yield fuzzy.span(), ""
 
 
@@ -180,16 +195,16 @@ def _entry_changes(text: str, entry: Entry, new: dict[int, str | None], forms: i
     is_complete = None not in new.values()
     filled = {form: x for form, x in enumerate(entry.translations) if x} | (new if is_complete else {})
     if entry.plural is None:
-        yield entry.span, f"msgstr {normalize(filled.get(0) or '')}"
+        yield entry.span, f"msgstr {_quoted(filled.get(0) or '')}"
     else:
         indices = range(max(forms, *(form + 1 for form in filled), 1))
-        yield entry.span, "\n".join(f"msgstr[{x}] {normalize(filled.get(x) or '')}" for x in indices)
+        yield entry.span, "\n".join(f"msgstr[{x}] {_quoted(filled.get(x) or '')}" for x in indices)
     if not is_complete or "fuzzy" in entry.flags:
         return
     # gettext reads only an entry's last line of flags, and puts it before any previous msgid.
-    if flags := list(re.compile(r"(?<![^\r\n])#,").finditer(text, *entry.comments)):
+    if flags := list(re.compile(rf"{LINE_START}#,").finditer(text, *entry.comments)):
         yield (flags[-1].end(), flags[-1].end()), " fuzzy,"
     else:
-        previous = re.compile(r"(?<![^\r\n])#\|").search(text, *entry.comments)
+        previous = re.compile(rf"{LINE_START}#\|").search(text, *entry.comments)
         place = previous.start() if previous else entry.comments[1]
         yield (place, place), "#, fuzzy\n"

@@ -62,6 +62,11 @@ def translate_catalogue(
         if progress:
             progress(len(results), len(catalogue.messages))
 
+    broken = {x.entry for x, result in zip(catalogue.messages, results, strict=True) if result.error} - {None}
+    for index, message in enumerate(catalogue.messages):
+        if message.entry in broken and not results[index].error:
+            results[index] = Result(error="another of its plural forms failed")
+
     problems, review = [], []
     for message, result in zip(catalogue.messages, results, strict=True):
         if own := problems_of(result):

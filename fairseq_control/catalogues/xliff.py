@@ -42,6 +42,8 @@ def read(text: str, name: str, languages: Languages) -> Catalogue:
     root = parse(text, name)
     if root.name != "xliff":
         raise InputError(f"{name} is not XLIFF: its root element is <{root.name}>")
+    if not root.child("file"):
+        raise InputError(f"{name} is not XLIFF: it has no <file>")
     if root.attributes.get("version", "").startswith("2"):
         scopes, source_key, target_key = [root], "srcLang", "trgLang"
     else:

@@ -22,6 +22,7 @@ PRINTF = r"%(?:\d+\$|\([\w.-]+\)|<\w+>)?[-+#0']{0,3}(?:\d+|\*)?(?:\.(?:\d+|\*))?
 PERCENT = rf"%#@\w+@|%[^\W\d][\w.-]+%(?![\w(.%@])|(?<!\d){PRINTF}|%%|(?<!\d)%L?\d\d?(?!\d)"
 # As {0:d}, {{ name }} and {% if x %}.
 BRACES = r"[$#%]?\{(?!\\|\w+ \w+ \w)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+BLOCK = r"\{%|\{\{[#/^]"  # begins a template's statement, as in {% if x %} and {{/each}}
 # Each pattern follows a character that every match holds. An earlier one hides its matches from the rest.
 PATTERNS = [
     ("`", r"(?<![`\\])(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)"),  # Markdown's code
@@ -65,8 +66,8 @@ def verbatim_spans(text: str) -> list[Span]:
 
 
 def is_positional(term: str) -> bool:
-    """Whether a term has a placeholder without a name or number, which a program fills in by its order."""
-    pattern = rf"%%|%\w\w+%|(?!%[(<]|%\d+\$|%#@|%[A-Z])({PRINTF}|\{{(?:[:!][^{{}}]*)?\}})"
+    """Whether a term has a template's statement or a placeholder without a name or number: order matters."""
+    pattern = rf"%%|%\w\w+%|(?!%[(<]|%\d+\$|%#@|%[A-Z])({PRINTF}|\{{(?:[:!][^{{}}]*)?\}}|{BLOCK})"
     return ("%" in term or "{" in term) and "://" not in term and any(re.findall(pattern, term))
 
 
