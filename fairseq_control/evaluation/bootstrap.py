@@ -45,10 +45,11 @@ class Scores:
         """
         # Round first, so that no resample counts as above zero and then is written as zero.
         resampled = _defined(np.round(self._resampled - baseline._resampled, DIGITS))
-        interval = _interval(resampled)
-        in_tail = min(np.sum(resampled <= 0), np.sum(resampled >= 0))
+        difference = number(self.values.mean() - baseline.values.mean())
+        interval = None if difference is None else _interval(resampled)
+        in_tail = np.minimum(np.count_nonzero(resampled <= 0), np.count_nonzero(resampled >= 0))
         return {
-            "difference": number(self.values.mean() - baseline.values.mean()),
+            "difference": difference,
             "interval": interval,
             "p_value": float(_p_value(in_tail, resampled.size)) if interval else None,
         }
@@ -100,13 +101,13 @@ def _defined(resampled: np.ndarray) -> np.ndarray:
     return resampled[np.isfinite(resampled)]
 
 
-def _p_value(in_tail: np.ndarray, resamples: int) -> np.ndarray:
+def _p_value(in_tail: np.ndarray | np.integer, resamples: int) -> np.ndarray:
     """The p-value if so many resamples reach zero, rounded up to the three digits that the report shows."""
     return np.minimum(np.ceil(1000 * (2 * in_tail + 1) / (resamples + 1)) / 1000, 1)
 
 
 def _interval(resampled: np.ndarray) -> list[float | None] | None:
     """The values that the p-value would not reject, or None if there are too few resamples to reject any."""
-    rank = np.sum(_p_value(np.arange(resampled.size), resampled.size) < ALPHA)
+    rank = np.count_nonzero(_p_value(np.arange(resampled.size), resampled.size) < ALPHA)
     ordered = np.sort(resampled)
     return [number(ordered[rank - 1]), number(ordered[-rank])] if rank else None

@@ -65,6 +65,7 @@ def test_p_is_below_five_percent_exactly_if_the_interval_excludes_zero(seed, sen
     )
     forward, backward = second.against(first), first.against(second)
     assert_agreement(forward)
+    assert forward["difference"] is not None or forward["interval"] is None
     assert forward["p_value"] == backward["p_value"]
 
 

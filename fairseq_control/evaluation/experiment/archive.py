@@ -57,6 +57,7 @@ def save_translations(entries: list[Entry], report: Path) -> list[Json]:
 
 def _write_corpus(stem: Path, corpus: Corpus, rows: Rows) -> None:
     """Write the sources and references of these rows, and their line numbers in the user's files."""
-    columns = {"source": corpus.sources, "reference": corpus.references, "lines": corpus.lines}
+    numbers = list(map(str, corpus.lines))
+    columns = {"source": corpus.sources, "reference": corpus.references, "lines": numbers}
     for ending, column in columns.items():
-        write_lines(Path(f"{stem}.{ending}"), (str(column[row]) for row in rows))
+        write_lines(Path(f"{stem}.{ending}"), (column[row] for row in rows))

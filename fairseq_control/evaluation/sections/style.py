@@ -122,7 +122,7 @@ class Style(Section):
             comparison.row(*measured)
             for comparison in self.experiment.comparisons
             if comparison.is_of_systems
-            for measured in _side_by_side(*(scores[side.system] for side in comparison))
+            for measured in _side_by_side(scores[comparison.first.system], scores[comparison.second.system])
         ]
         return {self.name: found, "style_comparisons": comparisons}
 
