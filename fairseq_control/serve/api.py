@@ -2,8 +2,6 @@
 
 import asyncio
 import json
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fastapi import APIRouter, Request, Response
@@ -12,7 +10,7 @@ from data_prep.common.errors import InputError
 from fairseq_control.formats.json_lines import read_json_line, write_json_line
 from fairseq_control.formats.lines import LineSettings
 from fairseq_control.serve.access import JSON, KEY_NAMES, media_type
-from fairseq_control.serve.glossaries import indexed
+from fairseq_control.serve.glossaries import build_index
 from fairseq_control.serve.models import Model, named
 from fairseq_control.serve.scheduler import check_size, prepared
 from fairseq_control.serve.state import Shared
@@ -111,15 +109,9 @@ def _read(body: bytes, is_lines: bool, model: Model, stored: Glossary | None) ->
 
 
 def _read_line(line: str, model: Model, stored: Glossary | None) -> Segment | Result:
-    """An object's segment. Its own glossary takes the place of the stored one."""
-    terms = None
-    with suppress(ValueError, RecursionError):  # `read_json_line` says what is wrong
-        if isinstance(fields := json.loads(line), dict) and "glossary" in fields:
-            terms, line = fields.pop("glossary"), json.dumps(fields)
-    found = read_json_line(line, LineSettings(), model.parser)
+    found = read_json_line(line, LineSettings(glossary=stored), model.parser)
     if isinstance(found, Result):
         return found
-    try:
-        return replace(found[0], glossary=stored if terms is None else indexed(Glossary(terms), model))
-    except InputError as error:
-        return Result(error=str(error), id=found[0].id)
+    if found[0].glossary:
+        build_index(found[0].glossary, model)
+    return found[0]

@@ -59,10 +59,9 @@ def pair_of(source_lang: str, target_lang: str) -> Pair:
     return language(source_lang).code, language(target_lang).code
 
 
-def indexed(glossary: Glossary, translator: Translator) -> Glossary:
-    """The glossary, with its index built now and not while other requests of a batch wait for it."""
+def build_index(glossary: Glossary, translator: Translator) -> None:
+    """Index a glossary now, and not while other requests of a batch wait for it."""
     glossary.find("", language(translator.source_lang))
-    return glossary
 
 
 class GlossaryStore:
@@ -92,7 +91,8 @@ class GlossaryStore:
         first, *others = (self.get(id).dictionary(pair, 400) for id in ids)
         if others:
             first = Glossary({k: term for own in reversed([first, *others]) for k, term in own.items()})
-        return indexed(first, translator)
+        build_index(first, translator)
+        return first
 
     def create(self, name: str, dictionaries: Mapping[Pair, Glossary]) -> StoredGlossary:
         now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%fZ")

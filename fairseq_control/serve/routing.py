@@ -24,14 +24,7 @@ def model_for(state: State, source_lang: str | None, target_lang: str) -> Model:
     if len({language(model.source_lang).code for model in found}) > 1:
         raise InputError("give source_lang: several models write this language, and none detects a language")
     if not found:
-        known = [
-            (x.source_lang.upper(), code) for x in state.models.values() for code in target_codes(state, x)
-        ]
-        message = f"no model translates {source_lang or 'anything'} to {target_lang}; there is "
-        message += ", ".join(map(" to ".join, dict.fromkeys(known)))
-        if _subtags(target_lang):
-            message += f". If a model's language will do, start the server with --region {target_lang}"
-        raise InputError(message)
+        raise InputError(_no_model(state, source_lang, target_lang))
     return found[0]
 
 
@@ -61,6 +54,16 @@ def request_for(
                 f"formality={formality} needs a model with a politeness dial; prefer_{formality} does not"
             )
     return model.parser.parse(attr_weights, default, values)
+
+
+def _no_model(state: State, source_lang: str | None, target_lang: str) -> str:
+    pairs = [(x.source_lang.upper(), code) for x in state.models.values() for code in target_codes(state, x)]
+    known = ", ".join(map(" to ".join, dict.fromkeys(pairs)))
+    message = f"no model translates {source_lang or 'anything'} to {target_lang}; there is {known}"
+    plain = language(target_lang).code.upper()
+    if _subtags(target_lang) and any(code == plain for _, code in pairs):
+        message += f". If {plain} will do, start the server with --region {target_lang}"
+    return message
 
 
 def _writes(state: State, model: Model, asked: str) -> bool:
