@@ -1,10 +1,11 @@
-from pathlib import Path
+import json
 
 import pytest
 
 pytest.importorskip("fastapi")
 
 from fastapi.testclient import TestClient
+from serve_helpers import MODEL
 
 from fairseq_control.serve.app import create_app
 from fairseq_control.serve.documents import translated_name
@@ -17,7 +18,7 @@ FILM = f"1\n00:00:01,000 --> 00:00:05,000\n{TEXT}\n"
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    models = {"toy": Model.load(Path(__file__).parents[1] / "formats/1/model", threads=1)}
+    models = {"toy": Model.load(MODEL, threads=1)}
     app = create_app(models, Settings(glossary_folder=tmp_path_factory.mktemp("glossaries")))
     with TestClient(app, base_url="http://127.0.0.1") as client:
         yield client
@@ -25,6 +26,16 @@ def client(tmp_path_factory):
 
 def post(client, name, content, **fields):
     return client.post("/api/documents", files={"file": (name, content)}, data=fields)
+
+
+def test_a_catalogue_obeys_the_request_and_the_glossary(client):
+    pytest.importorskip("babel")
+    catalogue = json.dumps({"menu": {"need": TEXT}})
+    found = post(
+        client, "en.json", catalogue, attr_weights="politeness=informal", glossary='{"car": "Boot"}'
+    ).json()
+    assert found["name"] == "de.json" and found["failure"] is None
+    assert {"brauchst", "Boot"} <= set(json.loads(found["text"])["menu"]["need"].split())
 
 
 def test_the_review_comes_as_rows_and_as_a_spreadsheet(client):

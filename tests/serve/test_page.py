@@ -4,9 +4,6 @@ import csv
 import io
 import re
 import shutil
-import threading
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
@@ -14,19 +11,16 @@ pytest.importorskip("fastapi")
 pytest.importorskip("playwright")
 
 from playwright.sync_api import expect, sync_playwright
+from serve_helpers import KEY, MODEL, serving
 
 from fairseq_control.formats.review import ReviewEntry
-from fairseq_control.serve.app import create_app
-from fairseq_control.serve.listening import address_of, new_server, open_socket
 from fairseq_control.serve.models import Model
-from fairseq_control.serve.settings import Settings
 
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 BROWSER = next(filter(None, map(shutil.which, BROWSERS)), None)
 pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium on PATH")
 expect.set_options(timeout=30_000)
 
-KEY = "a-key-for-the-tests"
 TEXT, NEUTRAL = "You need Tom's car now.", "Jetzt brauchen Sie das Auto von Tom."
 INFORMAL = "Jetzt brauchst du das Auto von Tom."
 MARKUP = '<img src="x" onerror="document.title=1">'
@@ -35,27 +29,10 @@ FILM = f"1\r\n00:00:01,000 --> 00:00:05,000\r\n{TEXT}\r\n\r\n2\r\n00:00:08,000 -
 
 
 @pytest.fixture(scope="module")
-def model():
-    return Model.load(Path(__file__).parents[1] / "formats/1/model", threads=1)
-
-
-@contextmanager
-def serving(model, folder, key=None):
-    server = new_server(create_app({"toy": model}, Settings(key, folder)))
-    with open_socket("127.0.0.1", 0, bool(key)) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            yield address_of(listener)
-        finally:
-            server.should_exit = True
-            thread.join()
-
-
-@pytest.fixture(scope="module")
-def address(model, tmp_path_factory):
-    with serving(model, tmp_path_factory.mktemp("glossaries")) as found:
-        yield found
+def server(tmp_path_factory):
+    """With a plain model, because the watched one cannot translate subtitles."""
+    with serving(tmp_path_factory.mktemp("glossaries"), {"toy": Model.load(MODEL, threads=1)}) as client:
+        yield client
 
 
 @pytest.fixture(scope="module")
@@ -78,9 +55,9 @@ def tab(browser):
 
 
 @pytest.fixture
-def page(tab, address):
+def page(tab, server):
     """The page, showing the translation of TEXT."""
-    tab.goto(address)
+    tab.goto(server.url)
     tab.get_by_label("English text").fill(TEXT)
     expect(tab.locator("#translation")).to_have_text(NEUTRAL)
     return tab
@@ -105,11 +82,13 @@ def downloaded(page, link):
     return started.value.suggested_filename, started.value.path().read_bytes().decode()
 
 
-def test_the_example_is_translated_at_once_with_neutral_dials(tab, address, model):
-    policy = tab.goto(address).headers["content-security-policy"]
+def test_the_example_is_translated_at_once_with_neutral_dials(tab, server):
+    policy = tab.goto(server.url).headers["content-security-policy"]
     assert "default-src 'none'" in policy and not re.search(r"unsafe|\*|http", policy)
     example = tab.get_by_label("English text").input_value()
-    expect(tab.get_by_role("status", name="German translation")).to_contain_text(model.translate(example))
+    expect(tab.get_by_role("status", name="German translation")).to_contain_text(
+        server.model.translate(example)
+    )
     assert len(example.split()) > 5
     politeness = tab.get_by_role("group", name="Politeness")
     expect(politeness.locator("label")).to_have_text(["Neutral", "Polite", "Informal"])
@@ -118,9 +97,9 @@ def test_the_example_is_translated_at_once_with_neutral_dials(tab, address, mode
         expect(tab.get_by_role("slider", name=name)).to_have_attribute("aria-valuetext", "Neutral")
 
 
-def test_only_the_pages_own_files_are_served(tab, address):
+def test_only_the_pages_own_files_are_served(tab, server):
     statuses = [
-        tab.request.get(f"{address}/page/{x}").status for x in ("main.js", "__init__.py", "..%2Fapp.py")
+        tab.request.get(f"{server.url}/page/{x}").status for x in ("main.js", "__init__.py", "..%2Fapp.py")
     ]
     assert statuses == [200, 404, 404]
 
@@ -157,6 +136,16 @@ def test_a_limit_is_counted_and_reported(page):
     limit.fill("4.5")
     expect(page.locator("#answer")).to_have_text("The character limit must be a whole number, such as 42.")
     expect(limit).to_have_attribute("aria-invalid", "true")
+
+
+def test_the_glossary_reaches_the_translation(page):
+    page.get_by_text("Glossary", exact=True).press("Enter")
+    press(page, "Tab")
+    page.keyboard.insert_text("car = Boot\nbike\tFahrrad\nladd")  # the last line is still being typed
+    expect(page.locator("#translation")).to_contain_text("Boot")
+    expect(page.locator("summary")).to_have_text("Glossary 2 terms")
+    press(page, "Tab")
+    expect(page.locator("#error")).to_contain_text("Line 3 of the glossary needs a term and its translation")
 
 
 def test_typing_sends_one_request_and_a_late_answer_is_ignored(page):
@@ -266,7 +255,7 @@ def test_nothing_overflows_a_narrow_screen(page):
     assert max(edges) <= 320
 
 
-def test_the_dials_follow_the_chosen_models_description(tab, address):
+def test_the_dials_follow_the_chosen_models_description(tab, server):
     length = {"median": 1.1, "trained": [0.5, 2], "accepted": [0.4, 2.6]}
     attributes = {"domain": {"levels": {"chat": 5, MARKUP: 3}}, "length": length}
     models = [
@@ -281,7 +270,7 @@ def test_the_dials_follow_the_chosen_models_description(tab, address):
     ]
     tab.route("**/api/models", lambda route: route.fulfill(json=models))
     tab.route("**/api/translate*", lambda route: route.fulfill(json=[{"text": "oui"}]))
-    tab.goto(address)
+    tab.goto(server.url)
     expect(tab.locator("#translation")).to_have_text("oui")
     expect(tab.locator("#dials > *")).to_have_count(0)
     tab.get_by_label("Model").select_option("a&b")
@@ -292,9 +281,9 @@ def test_the_dials_follow_the_chosen_models_description(tab, address):
     assert asked.value.post_data_json == [{"text": "はい", "attr_weights": "domain=chat,length=1.1"}]
 
 
-def test_the_page_asks_for_the_key(tab, model, tmp_path):
-    with serving(model, tmp_path, KEY) as address:
-        tab.goto(address)
+def test_the_page_asks_for_the_key(tab, server, tmp_path):
+    with serving(tmp_path, {"toy": server.model}, key=KEY) as locked:
+        tab.goto(locked.url)
         expect(tab.get_by_label("This server needs a key")).to_be_focused()
         tab.keyboard.type("wrong\n")
         expect(tab.get_by_role("alert")).to_have_text("The server does not accept this key.")
