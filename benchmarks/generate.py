@@ -27,11 +27,11 @@ from fairseq_control.store.bake import bake
 from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.store.torch_model import torch_model
 
-# fairseq-generate, with CPU time as its clock. Without `compat`, stock fairseq loads no checkpoint.
+# fairseq-generate with CPU time as its clock. Stock fairseq needs `patches.compat` to load a checkpoint.
 GENERATE = """import time
 time.perf_counter = time.process_time
 from fairseq_cli.generate import cli_main
-import fairseq_control.patches.compat
+import fairseq_control.{}
 cli_main()"""
 
 
@@ -69,10 +69,12 @@ def write_data(model: Path, text: Path, count: int, work: Path) -> Path:
     return work / "data"
 
 
-def generate(flags: list, output: Path) -> tuple[float, float, dict[str, str]]:
+def generate(module: str, flags: list, output: Path) -> tuple[float, float, dict[str, str]]:
     """The CPU seconds of the search and of the whole process, and the translations."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    measure(["env", "OMP_NUM_THREADS=1", sys.executable, "-c", GENERATE, *flags, "--cpu"], output)
+    measure(
+        ["env", "OMP_NUM_THREADS=1", sys.executable, "-c", GENERATE.format(module), *flags, "--cpu"], output
+    )
     whole = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     lines = [*read_lines(output), *read_lines(output.with_suffix(".log"))]
     ((count, rate),) = re.findall(r"Translated (\S+) sentences .*\((\S+) sentences/s", "\n".join(lines))
@@ -92,10 +94,9 @@ def main() -> None:
         work, model = Path(name), args.model.resolve()
         write_checkpoints(model, work / "stock.pt", work / "controlled.pt")
         shared = [write_data(model, args.text, args.lines, work), "--gen-subset", "valid", *flags]
-        *stock, expected = generate([*shared, "--path", work / "stock.pt"], work / "output")
-        *ours, found = generate(
-            [*shared, "--path", work / "controlled.pt", *PLUGIN, *REQUEST], work / "output"
-        )
+        *stock, expected = generate("patches.compat", [*shared, "--path", work / "stock.pt"], work / "output")
+        controlled = [*shared, "--path", work / "controlled.pt", *PLUGIN, *REQUEST]
+        *ours, found = generate("plugin", controlled, work / "output")
     print(f"{'CPU seconds':<15}{'stock':>8}{'plugin':>8}{'speed':>8}")
     for part, theirs, own in zip(("search", "whole process"), stock, ours, strict=True):
         print(f"{part:<15}{theirs:>8.2f}{own:>8.2f}{theirs / own:>8.2f}")

@@ -24,7 +24,7 @@ def _init_with_subwords(hub: Any, cfg: Any, task: Any, models: Any) -> None:
     """fairseq's commands ask the task for the subwords, but its hub interface does not."""
     _init(hub, cfg, task, models)
     if has_dials(task) and hub.bpe is None:
-        hub.bpe = task.build_bpe(None)
+        hub.tokenizer, hub.bpe = task.build_tokenizer(cfg.tokenizer), task.build_bpe(None)
 
 
 def _generate_under_request(hub: Any, tokenized_sentences: Any, *args: Any, **options: Any) -> Any:

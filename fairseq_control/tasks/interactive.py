@@ -1,28 +1,39 @@
 """Raw text and line numbers for `fairseq-interactive`."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 from fairseq.data import BaseWrapperDataset, FairseqDataset
 
 from data_prep.common.subwords import WORD_START, Vocabulary
+from data_prep.common.subwords.bpe import join_words
 
 
+@dataclass(frozen=True)
 class SubwordCodec:
     """Stands in for `--bpe`, so that the data's own subwords apply without being named."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    vocabulary: Vocabulary
+    has_tokenizer: bool  # whether `--tokenizer` runs before `encode` and after `decode`
+    # `fairseq-generate` leaves tokens and BPE as they are, so that its BLEU compares with stock fairseq's.
+    keeps_tokens: bool
 
     def encode(self, text: str) -> str:
-        if text.startswith(WORD_START):  # split by the user already
-            return text
         subwords = self.vocabulary.source
-        return " ".join(subwords.symbols[index] for index in subwords.encode([text])[0])
+        if subwords.is_split([text]) if subwords.tokens else text.startswith(WORD_START):
+            return text
+        if subwords.tokens and self.has_tokenizer:
+            return " ".join(subwords.tokens.segment(text.split()))
+        return " ".join(map(subwords.symbol, subwords.encode([text])[0]))
 
     def decode(self, text: str) -> str:
-        # --post-process may have joined the pieces already.
-        return self.vocabulary.target.join(text.split(" ")) if WORD_START in text else text
+        subwords, symbols = self.vocabulary.target, text.split(" ")
+        if not subwords.tokens:
+            return subwords.join(symbols) if WORD_START in text else text  # --post-process may have joined it
+        if self.keeps_tokens:
+            return text
+        return " ".join(join_words(symbols)) if self.has_tokenizer else subwords.join(symbols)
 
 
 class NumberedDataset(BaseWrapperDataset):

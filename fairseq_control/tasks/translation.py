@@ -57,7 +57,7 @@ class ControlledTranslationTask(TranslationTask):
         self.attributes = self.manifest.attributes
         self.vocabulary = Vocabulary.load(self.folder)
         self.model: Any = None  # the last one built: it decides what a batch holds
-        self.packs = self.infers_styles = False
+        self.packs = self.infers_styles = self.has_tokenizer = False
         # Whether the request in `cfg` is that of a training run, which applies it only to --eval-bleu.
         self.request_is_for_bleu = True
         self.requests: Requests | None = None  # those for the validation or test set, if any are given
@@ -214,8 +214,16 @@ class ControlledTranslationTask(TranslationTask):
         generator.requests = self._read_requests(dials_of(models), getattr(args, "attr_weights", None))
         return generator
 
+    def build_tokenizer(self, args: Any) -> Any:
+        tokenizer = super().build_tokenizer(args)
+        self.has_tokenizer = tokenizer is not None
+        return tokenizer
+
     def build_bpe(self, args: Any) -> Any:
-        return super().build_bpe(args) or SubwordCodec(self.vocabulary)
+        """fairseq builds the tokenizer first. Only `fairseq-generate` has loaded a dataset by now."""
+        return super().build_bpe(args) or SubwordCodec(
+            self.vocabulary, self.has_tokenizer, bool(self.datasets)
+        )
 
     def build_dataset_for_inference(
         self, src_tokens: Any, src_lengths: Any, **kwargs: Any
