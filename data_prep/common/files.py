@@ -68,13 +68,13 @@ def read_versioned(path: Path, kind: str, version: int) -> Iterator[dict[str, An
     try:
         fields = json.loads(path.read_bytes())
         if fields.pop("format") != kind:
-            raise InputError(f"{path} does not describe a {kind} folder")
+            raise InputError(f"{path} is not a {kind} file")
         check_version(path, fields.pop("version"), version)
         yield fields
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or does not describe a {kind} folder: {error!r}") from error
+        raise InputError(f"{path} is damaged, or is not a {kind} file: {error!r}") from error
 
 
 def check_version(name: Path | str, found: int, known: int) -> None:

@@ -62,7 +62,7 @@ def _samples(part: Part) -> list[list[str]]:
 
 
 def _split_part(part: Part, vocabulary: Vocabulary) -> SplitPart:
-    return SplitPart(part.source, part.target, partial(_rows, part, vocabulary), vocabulary)
+    return SplitPart(part.source, part.target, partial(_rows, part, vocabulary), vocabulary, part.style)
 
 
 def _rows(part: Part, vocabulary: Vocabulary) -> Iterator[Indices]:

@@ -11,7 +11,7 @@ from data_prep.common.attribute import BUILT_IN, OPTIONS, checked_name
 from data_prep.common.errors import InputError
 from data_prep.common.manifest import TRANSFER
 from data_prep.common.text import find_corpus_file, read_lines, read_pairs
-from data_prep.prepare.parallel import Corpus, Part, has_equal_sides
+from data_prep.prepare.parallel import Part, has_equal_sides
 from data_prep.prepare.settings import PrepareSettings
 
 logger = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def style_file(prefix: str | Path, style: str, lang: str) -> Path:
     raise InputError(f"neither {prefix}.{style} nor {prefix}.{style}.{lang} exists, plain or as .gz")
 
 
-def transfer_corpora(settings: PrepareSettings) -> dict[str, Corpus]:
+def transfer_parts(settings: PrepareSettings) -> dict[str, list[Part]]:
     """The splits of rewrites, each in both directions."""
     if not settings.style_train:
         for name in ("style_valid", "style_test", "styles", "style_name", "ds_tag"):
@@ -47,10 +47,7 @@ def transfer_corpora(settings: PrepareSettings) -> dict[str, Corpus]:
     _check_names(settings.style_name, settings.styles)
     prefixes = {"train": settings.style_train, "valid": [settings.style_valid], "test": [settings.style_test]}
     return {
-        TRANSFER + split: Corpus(
-            TRANSFER + split,
-            [part for x in given if x for part in _directions(x, settings, split == "train")],
-        )
+        TRANSFER + split: [part for x in given if x for part in _directions(x, settings, split == "train")]
         for split, given in prefixes.items()
         if any(given)
     }

@@ -7,6 +7,8 @@ import pytest
 import torch
 from helpers import ROOT, control, generate, read
 
+from data_prep.common.manifest import Manifest
+from fairseq_control.models.checkpoint import Provenance
 from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.store.model_folder import StoredModel
 
@@ -51,6 +53,29 @@ def test_a_model_folder_of_version_2(tmp_path):
     for version in (1, 2):
         StoredModel.open(SAMPLES / f"{version}/retrofitted").config.save(tmp_path)
         assert json.loads((tmp_path / "config.json").read_bytes())["version"] == version
+
+
+def test_tokens_and_bpe_codes_in_version_3(tmp_path):
+    pytest.importorskip("sacremoses")
+    stored = SAMPLES / "3/tokens"
+    expected = read(stored / "model.de")
+    joined = ["--post-process", "--tokenizer", "moses", "-s", "en", "-t", "de"]
+    assert generate(stored / "data", stored / "checkpoint.pt", *joined, *REQUEST) == expected
+    control("export", stored / "checkpoint.pt", "--out", tmp_path / "model")
+    for model in (stored / "model", tmp_path / "model"):
+        assert control("translate", model, stored / "test.en", "--exact", *REQUEST) == expected
+    assert control("translate", stored / "model", stored / "test.en", "--exact") != expected
+
+
+@pytest.mark.parametrize(("sample", "version"), [("1", 1), ("3/tokens", 3)])
+def test_the_oldest_possible_version_is_written(tmp_path, sample, version):
+    stored = shutil.copytree(SAMPLES / sample, tmp_path / "copy")
+    Manifest.load(stored / "data").save(stored / "data")
+    StoredModel.open(stored / "model").config.save(stored / "model")
+    for name in ("data/manifest.json", "model/config.json"):
+        assert json.loads((stored / name).read_bytes())["version"] == version
+    provenance = Provenance.from_state(read_checkpoint(stored / "checkpoint.pt")["task_state"])
+    assert provenance.state()["control_version"] == version
 
 
 def test_a_newer_version_is_refused_by_name(tmp_path):

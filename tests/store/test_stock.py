@@ -10,6 +10,7 @@ from helpers import PLUGIN, TINY, control, fairseq, hypotheses, prepare_pairs, r
 from stock_data import binarise, write_stock_text
 
 from fairseq_control import Translator
+from fairseq_control.engines.cpu.backend import CpuBackend
 from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.store.model_folder import StoredModel
 
@@ -75,8 +76,9 @@ def test_a_retrofitted_dial_works_and_can_be_baked(folder, tmp_path):
     )
 
 
-def test_placeholders_are_kept_without_torch(folder):
+def test_the_cpu_engine_keeps_placeholders(folder):
     translator = Translator.load(folder / "model", device="cpu", threads=1)
+    assert isinstance(translator.backend, CpuBackend)
     found = translator.translate("We need {name}'s mini-van now.")
     assert "{name}" in found and "Mini-Van" in found and "Tom" not in found
 

@@ -110,6 +110,25 @@ def test_split_text_is_not_split_again_and_raw_text_may_join_it(text):
     assert Manifest.load(text / "again") == Manifest.load(text / "data")
 
 
+def test_rewrites_may_be_split_or_raw(text):
+    for folder in (text, text / "raw"):
+        lines = read(folder / "train.de")
+        write(folder / "rewrites.informal", lines[:20])
+        write(folder / "rewrites.formal", lines[20:40])
+    prepare_pairs(text, text / "data", *ATTRIBUTES, "--style-train", text / "rewrites", text / "raw/rewrites")
+    assert (
+        symbols_of(text / "data", "transfer_train", 1)
+        == [*read(text / "rewrites.formal"), *read(text / "rewrites.informal")] * 2
+    )
+    assert open_annotations(text / "data", "transfer_train")[:, 1].tolist() == ([2] * 20 + [1] * 20) * 2
+
+
+def test_a_level_that_lower_case_hides_is_reported(toy_corpus, tmp_path, capsys):
+    text = write_stock_text(toy_corpus, tmp_path / "text", lines=60, lower_case=True)
+    prepare_pairs(text, text / "data", "--attributes", "politeness")
+    assert "no pair has politeness=polite, which lower case may hide" in capsys.readouterr().err
+
+
 def test_a_vocabulary_filter_is_noticed(text):
     words = {x: [line.replace("@@ ", "") for line in read(text / x)] for x in ("train.de", "valid.de")}
     known = set(" ".join(read(text / "train.de")).split()) - {"heute"}
