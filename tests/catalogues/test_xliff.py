@@ -98,6 +98,15 @@ def test_inline_elements_move_with_their_words(source, expected):
     assert target(source, Capitals(habit=reorders)) == expected
 
 
+def test_angulars_plural_stays_one_choice_and_is_translated_with_numbers():
+    plural = '{{VAR_PLURAL, plural, one {{<x id="N"/> {} }} other {{<x id="N"/> {} }}}}'
+    translator = Capitals()
+    assert target(plural.format("car here", "cars here"), translator) == plural.format(
+        "CAR HERE", "CARS HERE"
+    )
+    assert translator.model.seen == ["1 car here", "25 cars here"]
+
+
 def test_a_segmented_source_gives_a_segmented_target():
     marks = '<mrk mtype="seg" mid="1">Go on.</mrk> <mrk mtype="seg" mid="2">Do it.</mrk>'
     unit = f'<trans-unit id="1"><source>Go on. Do it.</source><seg-source>{marks}</seg-source></trans-unit>'

@@ -23,6 +23,7 @@ MAX_CHARACTERS = 20_000
 # The number that the model sees in each plural category, so that it inflects the words around it.
 SAMPLES = {"zero": 0, "one": 1, "two": 2, "few": 3}
 OTHER_SAMPLE = 25
+ANGULAR_PLURAL = "VAR_PLURAL"  # Angular names each plural so, and shows its number by another argument
 LEFT_UNTRANSLATED = "the ICU message is left untranslated"
 
 
@@ -121,12 +122,15 @@ def _question(choice: Choice) -> object:
 def _wording(parts: Sequence[Part], chosen: Sequence[tuple[Choice, str]]) -> Wording:
     keys = {choice.name: key for choice, key in chosen if choice.kind != "select"}
     placeholders: dict[Verbatim | Count, str] = {}
-    for part in dict.fromkeys(x for x in parts if isinstance(x, Verbatim | Count)):
+    arguments = dict.fromkeys(x for x in parts if isinstance(x, Verbatim | Count))
+    for part in arguments:
         other = OTHER_SAMPLE + len(placeholders)  # numbers that differ can be told apart after reordering
         if isinstance(part, Count):
             label = f"#{_sample(keys[part.name], part.offset, other)}"
         elif (name := re.split("[,}]", part.text[1:])[0].strip()) in keys:
             label = f"#{_sample(keys[name], 0, other)}"
+        elif len(arguments) == 1 and keys.get(ANGULAR_PLURAL, "=")[0] != "=":
+            label = f"#{_sample(keys[ANGULAR_PLURAL], 0, other)}"
         else:
             label = re.sub(r"\W", "", name, flags=re.ASCII) or "_"
         while f"{{{label}}}" in placeholders.values():
