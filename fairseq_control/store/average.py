@@ -12,7 +12,7 @@ from torch import Tensor
 
 from data_prep.common.errors import InputError
 from fairseq_control.models.checkpoint import Provenance
-from fairseq_control.models.options import architecture_of
+from fairseq_control.models.options import stored_architecture
 from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.store.integrity import check_values
 from fairseq_control.store.torch_weights import write_checkpoint
@@ -107,4 +107,4 @@ def _settings(state: State) -> dict[str, Any]:
     """The model's shape and dials, which its weights do not always show."""
     args = state["cfg"]["model"]
     args = args if isinstance(args, Namespace) else Namespace(**args)
-    return architecture_of(args) | {"dials": getattr(args, "dials", None)}
+    return stored_architecture(args) | {"dials": getattr(args, "dials", None)}

@@ -14,7 +14,7 @@ from data_prep.common.subwords import Vocabulary
 from data_prep.common.subwords.stock import log_tokens, with_tokenisation
 from fairseq_control.controls.dials import NO_DIALS
 from fairseq_control.models.checkpoint import Provenance, training_data, transformer_arguments
-from fairseq_control.models.options import CONTROL, architecture_of
+from fairseq_control.models.options import stored_architecture
 from fairseq_control.patches.safe_loading import read_checkpoint
 from fairseq_control.store.model_folder import ModelConfig
 from fairseq_control.store.stock import check_direction, checkpoint_vocabulary, trained_languages
@@ -48,7 +48,7 @@ def export(checkpoint: Path, out: Path, data: Path | None = None, stock: StockSe
         config = ModelConfig(
             provenance.source_lang,
             provenance.target_lang,
-            architecture_of(args) | {name: getattr(args, name) for name in CONTROL if hasattr(args, name)},
+            stored_architecture(args),
             json.loads(getattr(args, "dials", NO_DIALS.to_json())),
             kind,
         )

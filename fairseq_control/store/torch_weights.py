@@ -32,12 +32,12 @@ def write_model_folder(
     weights = {name: x.cpu() for name, x in trained_weights(model).items()}
     for name, weight in weights.items():
         check_values(name, weight.float().numpy(), "the model")
+    with _writing(path := folder / WEIGHTS_FILE):
+        path.write_bytes(save(weights))
     with _writing(folder / " or ".join(vocabulary.file_names)):
         vocabulary.save(folder)
     with _writing(folder / MODEL_FILE):
         config.save(folder)
-    with _writing(path := folder / WEIGHTS_FILE):
-        path.write_bytes(save(weights))
     if alignment_table:
         content = alignment_table.read_bytes()
         with _writing(path := folder / TABLE_FILE):
