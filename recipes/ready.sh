@@ -13,7 +13,7 @@ source "$(dirname "$0")/lib/dialogue.sh"
 
 own_options+=" --lang"
 pretrained=google-t5/t5-base
-updates=720
+updates=880
 parse_options "$@"
 [[ $target_lang != ja ]] || die "--lang takes de or fr, not 'ja'"
 
@@ -27,7 +27,10 @@ downloads=(software)
 [[ $target_lang != de ]] || downloads+=(chat)
 collect_dialogue
 [[ $target_lang != de ]] || add_corpus "$texts/chat-en-de/train"
-valid=$cocoa/valid.formal
+phrases=$root/recipes/text/phrases valid=$cocoa/valid.formal
+add_files "$phrases".{en,{formal,informal}."$target_lang"}
+corpora+=("$phrases".{formal,informal})
+prepare_flags+=(--label "$phrases.formal" politeness=polite --label "$phrases.informal" politeness=informal)
 label_domain everyday "${corpora[@]}" "$valid"
 
 software=("$root/recipes/text/labels" "$texts/software-en-$target_lang/train")

@@ -51,6 +51,8 @@ class Language:
     number_words: Mapping[str, int] | None = None
     # Lower-case words that limit a claim: "only", "least", "before", "if", and the modal verbs.
     qualifiers: frozenset[str] | None = None
+    # A pattern for further lower-case words that a dial may not leave out: a superlative, or "so" in "so that".
+    essential_words: str | None = None
     # Lower-case personal pronouns, which show who does what.
     pronouns: frozenset[str] | None = None
     # Lower-case articles, auxiliaries and the like, which one wording has and another lacks.

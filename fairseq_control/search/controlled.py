@@ -85,6 +85,5 @@ def _with_relative_length(
     if is_ratio.any():
         free = controls.copy()
         free[:, dials.names.index("length"), 0] = np.nan
-        lengths[is_ratio] /= translated_ratios(free)[is_ratio]
-    np.clip(lengths, *RELATIVE_RANGE, out=lengths)
+        lengths[is_ratio] = np.clip((lengths / translated_ratios(free))[is_ratio], *RELATIVE_RANGE)
     return controls

@@ -59,6 +59,7 @@ class Passage:
     separators: Sequence[str] = ()  # what goes before each sentence's translation
     drafts: Sequence[Draft] = ()
     error: str | None = None
+    free: str | None = None  # the free translation, if a percentage has taken its place in the drafts
 
     def with_budget(self, budget: Budget | None) -> "Passage":
         return replace(self, segment=replace(self.segment, budget=budget))
@@ -73,7 +74,11 @@ class Passage:
         problems = [problem, *(own for x in chosen for own in x.problems)]
         if text.count(UNKNOWN_SIGN) > self.segment.text.count(UNKNOWN_SIGN):
             problems.append(UNKNOWN_WRITTEN)
-        return Result(text, score, tuple(dict.fromkeys(filter(None, problems))), id=self.segment.id)
+        distinct, free = (
+            tuple(dict.fromkeys(filter(None, problems))),
+            None if text == self.free else self.free,
+        )
+        return Result(text, score, distinct, free=free, id=self.segment.id)
 
     def free_result(self, nbest: int = 1) -> Result:
         """The result without any rephrasing. Its n-best list has the best combinations of candidates."""

@@ -65,7 +65,7 @@ class Result:
         problems: What is wrong with the translation: for example, it misses its budget.
         error: Why the segment could not be translated.
         alternatives: The rest of the n-best list, best first.
-        free: The translation without a budget, if it had to be rephrased.
+        free: The translation without a budget or a percentage, if it had to be rephrased.
         id: The segment's id.
     """
 
@@ -79,7 +79,7 @@ class Result:
 
     @property
     def is_rephrased(self) -> bool:
-        """Whether a budget changed the translation. `free` then holds what it was."""
+        """Whether a budget or a percentage changed the translation. `free` then holds what it was."""
         return self.free is not None
 
     @property

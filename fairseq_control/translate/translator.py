@@ -22,6 +22,7 @@ from fairseq_control.store.model_folder import StoredModel
 from fairseq_control.translate.drafts import Drafter
 from fairseq_control.translate.failures import catch_failures
 from fairseq_control.translate.fitting.fitter import Fitter
+from fairseq_control.translate.fitting.shares import at_shares, share_of, without_share
 from fairseq_control.translate.glossary.enforcing import with_glossaries
 from fairseq_control.translate.icu.branches import by_branch
 from fairseq_control.translate.keywords import (
@@ -308,14 +309,18 @@ class Translator:
         checked = [(segment, _error(segment, nbest, self.languages)) for segment in segments]
         valid = [segment for segment, error in checked if not error]
         valid = with_oracle_values(valid, lambda name, pairs: self.annotator.values(name, pairs))
-        options = self._with_pruning(options, nbest)
-        if may_be_fitted and nbest == 1:
+        options, shares = self._with_pruning(options, nbest), list(map(share_of, valid))
+        checks_shares = any(shares) and self._fitter.checks_dial and nbest == 1 and not self.exact
+        if checks_shares:
+            valid = list(map(without_share, valid))
+        if (may_be_fitted or checks_shares) and nbest == 1:
             # Fitting starts from the other hypotheses of this search.
             options = replace(options, nbest=options.beam)
         passages = self._drafter.passages(valid, options)
         if not self.exact:
             catch_failures(self._drafter, passages, options, may_retry=nbest == 1)
-        drafted = iter(with_glossaries(self._drafter, passages, options))
+        passages = with_glossaries(self._drafter, passages, options)
+        drafted = iter(at_shares(self._fitter, passages, shares, options) if checks_shares else passages)
         return [Passage(segment, error=error) if error else next(drafted) for segment, error in checked]
 
     def fit(self, passages: Sequence[Passage], options: SearchOptions) -> list[Result]:

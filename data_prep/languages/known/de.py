@@ -145,6 +145,7 @@ LANGUAGE = Language(
         "konnten könnte könntest könnten soll sollst sollen sollt sollte solltest sollten hätte hätten wäre "
         "wären"
     ),
+    essential_words=r"\w+ste[mnrs]?|(?:weitere|andere)[mnrs]?|so|zu|es|sein|werden|pro|je|öfter",
     pronouns=word_set("ich mich mir du dich dir er ihn ihm sie ihr ihnen wir uns euch man"),
     function_words=word_set(
         "der die das den dem des ein eine einen einem einer eines dass zu um von es sich bin bist ist sind "

@@ -19,7 +19,7 @@ _INVISIBLE = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff\ud800-\udfff]|</?[ibu
 
 def tokenize(line: str) -> list[str]:
     line = _APOSTROPHE.sub("'", _INVISIBLE.sub("", unicodedata.normalize("NFC", line)))
-    tokens = []
+    tokens: list[str] = []
     for found in _TOKEN.finditer(_ELISION.sub("", line)):
         word, ending = found.groups()
         tokens += [word, "."] if ending == "." and not _takes_full_stop(word) else [found[0]]

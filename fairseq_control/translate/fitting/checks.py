@@ -6,7 +6,7 @@ A model's likely alternatives are often wrong, so its scores cannot decide this 
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 from os.path import commonprefix
@@ -16,12 +16,14 @@ from data_prep import politeness
 from data_prep.common.subwords import UNKNOWN_SIGN
 from data_prep.languages import Language
 from fairseq_control.translate.facts import facts_of, negations, words_in_order
+from fairseq_control.translate.fitting.edits import edited, shorter_wordings
 
 if TYPE_CHECKING:
     from data_prep.politeness.learned.annotator import LearnedAnnotator
 
 MAX_OTHER_WORDS = 2  # content words of a rewording that the free translation lacks
 WORDS_PER_OTHER_WORD = 2  # how many content words one of them may replace, or be replaced by
+LEAST_SHARE = 0.55  # of its characters that a sentence keeps when a dial leaves words out
 ENDING = 2  # letters
 
 
@@ -86,6 +88,19 @@ class Checker:
             return None
         is_covered = len(gone) - omitted.words <= WORDS_PER_OTHER_WORD * len(come)
         return Change.WORDING if is_covered and len(come) <= WORDS_PER_OTHER_WORD * len(gone) else None
+
+    def omitted(self, text: str) -> int:
+        """How many content words `text` leaves out, or 0 if it changes more, or loses a fact."""
+        brief, free = (edited(x, shorter_wordings(x, self.language)) for x in (text, self.free))
+        words, free_words = words_in_order(brief), words_in_order(free)
+        if not _lacks_at_most(len(free_words), words, free_words) or len(text) < LEAST_SHARE * len(self.free):
+            return 0
+        if not (self._keeps_form(text) and replace(self, free=free)._keeps_facts(brief, Omitted())):
+            return 0
+        lost = Counter(free_words) - Counter(words)
+        if any(re.fullmatch(self.language.essential_words or "", word) for word in lost):
+            return 0
+        return sum(word not in self.language.function_words for word in lost.elements())
 
     @cached_property
     def _annotator(self) -> "LearnedAnnotator | None":

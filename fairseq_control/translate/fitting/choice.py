@@ -18,6 +18,11 @@ class OverBudget:
         self.separator_size = budget.size("".join(passage.separators))
         self.free_size = self.separator_size + sum(x.options[0].size for x in sentences)
 
+    @property
+    def factor(self) -> float:
+        """The factor by which the free translation's length must change."""
+        return min(max(self.free_size, self.budget.low), self.budget.high) / max(1, self.free_size)
+
     def fits(self) -> bool:
         return not self._cheapest(x.options for x in self.sentences)[0]
 
@@ -34,6 +39,10 @@ class OverBudget:
                 [y for y in x.options if y.cost < MAX_COST_OF_MISS] for x in self.sentences
             )
         return chosen
+
+    def nearest(self) -> list[Candidate]:
+        """The candidates that come closest to the budget, and the cheapest of those."""
+        return self._cheapest(x.options for x in self.sentences)[1]
 
     def _cheapest(self, options: Iterable[Sequence[Option]]) -> tuple[int, list[Candidate]]:
         """The smallest miss, and the cheapest candidates that have it."""

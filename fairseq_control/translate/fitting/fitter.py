@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from data_prep import politeness
-from data_prep.common.attribute import RATIOS, Attribute
+from data_prep.common.attribute import NEUTRAL, RATIOS, Attribute
 from data_prep.languages import language
 from fairseq_control.controls.request import DialValue, Request, accepted
 from fairseq_control.search.options import MAX_BEAM, SearchOptions
@@ -28,6 +28,8 @@ SHORTENED_SOURCES = 2  # how many are tried for a sentence
 MIN_BEAM, MIN_FIRST_MARGIN, MIN_MARGIN = 4, 1.0, 2.0  # see `SearchOptions`
 MAX_REWORDING = 0.25  # the share of its length that other words alone may take from a passage, or add
 DIAL_OVERSHOOT = 1.1  # a model follows its dial only part of the way
+# A dial that was taught by contrasts is set to the wanted share to this power, within these limits.
+DIAL_POWER, DIAL_LIMITS = 3.5, (0.4, 1.6)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Fitter:
     def __call__(self, passages: Sequence[Passage], options: SearchOptions) -> list[Result]:
         results = [passage.free_result() for passage in passages]
         missed = {
-            row: self._over_budget(passage, budget)
+            row: self.over_budget(passage, budget)
             for row, (passage, result) in enumerate(zip(passages, results, strict=True))
             if (budget := passage.segment.budget) and not passage.error and budget.problem(result.text)
         }
@@ -54,18 +56,27 @@ class Fitter:
                 for row, x in enumerate(results)
             ]
 
-        options = _widened(options)
-        left = list(missed.values())
-        self._try_alternatives([x for item in left for x in _rephrasable(item)], options)
-        for attempt in (*[self._try_shortened_sources] * SHORTENED_SOURCES, self._try_rewording):
-            left = [item for item in left if not item.fits()]
-            attempt(left, options)
+        self.rephrase(list(missed.values()), options)
         for row, item in missed.items():
-            best, free = item.passage.result(item.best()), results[row].text
+            best, free = item.passage.result(item.best()), item.passage.free or results[row].text
             results[row] = best if best.text == free else replace(best, free=free)
         return results
 
-    def _over_budget(self, passage: Passage, budget: Budget) -> OverBudget:
+    @property
+    def checks_dial(self) -> bool:
+        """Whether the model's length dial was taught what to leave out, and its output can be checked."""
+        return self.drafter.searcher.dials.relative_length and can_check(language(self.drafter.target_lang))
+
+    def rephrase(self, items: Sequence[OverBudget], options: SearchOptions) -> None:
+        """Gives the sentences of each item further options, until it fits."""
+        options = _widened(options)
+        self._try_alternatives([x for item in items for x in _rephrasable(item)], options)
+        last = self._try_dial if self.checks_dial else self._try_rewording
+        for attempt in (*[self._try_shortened_sources] * SHORTENED_SOURCES, last):
+            items = [item for item in items if not item.fits()]
+            attempt(items, options)
+
+    def over_budget(self, passage: Passage, budget: Budget) -> OverBudget:
         source, target = language(self.drafter.source_lang), language(self.drafter.target_lang)
         return OverBudget(
             passage, budget, [Sentence(x, budget, source, target, self.rules) for x in passage.drafts]
@@ -98,8 +109,7 @@ class Fitter:
         """Search more widely, with any length dial turned. The output is scored with no length asked."""
         sentences, requests = [], []
         for item in items:
-            factor = np.clip(item.free_size, item.budget.low, item.budget.high) / max(1, item.free_size)
-            if abs(factor - 1) <= MAX_REWORDING:
+            if abs((factor := item.factor) - 1) <= MAX_REWORDING:
                 factor *= DIAL_OVERSHOOT if factor > 1 else 1 / DIAL_OVERSHOOT
                 for sentence in _rephrasable(item):
                     draft, dial = sentence.draft, self._dial
@@ -108,6 +118,19 @@ class Fitter:
         found = self.drafter.redraft([x.draft for x in sentences], requests, options)
         for sentence, candidates in zip(sentences, found, strict=True):
             sentence.consider(candidates, sentence.best)
+
+    def _try_dial(self, items: Sequence[OverBudget], options: SearchOptions) -> None:
+        """Let a dial that was taught by contrasts choose what to leave out, or what to say at more length."""
+        sentences, requests = [], []
+        for item in items:
+            share = float(np.clip(item.factor**DIAL_POWER, *DIAL_LIMITS))
+            for sentence in _rephrasable(item):
+                sentences.append(sentence)
+                requests.append(sentence.draft.request | {"length": DialValue(NEUTRAL, share)})
+        found = self.drafter.redraft([x.draft for x in sentences], requests, options)
+        for sentence, candidates in zip(sentences, found, strict=True):
+            sentence.consider(candidates, sentence.best)
+            sentence.consider_omissions(candidates)
 
     def _translate(self, drafts: Sequence[Draft], options: SearchOptions) -> list[list[Candidate]]:
         return self.drafter.redraft(drafts, [self._without_length(x.request) for x in drafts], options)

@@ -9,7 +9,15 @@ from data_prep.languages import Language
 from data_prep.politeness import Rules
 from fairseq_control.translate.budget import Budget
 from fairseq_control.translate.fitting.checks import Change, Checker, Omitted
-from fairseq_control.translate.fitting.edits import Edit, combined, edited, shortenings, shorter_wordings
+from fairseq_control.translate.fitting.edits import (
+    DETAIL,
+    FILLER,
+    Edit,
+    combined,
+    edited,
+    shortenings,
+    shorter_wordings,
+)
 from fairseq_control.translate.glossary.usage import missing, wordings
 from fairseq_control.translate.passage import Candidate, Draft
 
@@ -52,11 +60,7 @@ class Sentence:
         full = self.draft.masked.text
         omitted = Omitted.between(full, edited(full, edits), self.source)
         doubt = float(best.doubts.mean())
-        for candidate in candidates:
-            if candidate.is_cut or set(candidate.problems) - set(self.free.problems):
-                continue
-            if missing(self.draft.terms, candidate.written, self.draft.masked, self.target):
-                continue
+        for candidate in filter(self._is_whole, candidates):
             has_peak = candidate.doubts.max() > MAX_PEAK_DOUBT
             is_unsure = has_peak or doubt > MAX_DOUBT_UNREPORTED
             if candidate.text == self.free.text:
@@ -68,6 +72,22 @@ class Sentence:
                 if is_safe and deficit <= MAX_DEFICIT[change]:
                     cost = deficit + CHANGE_COST[change] + sum(edit.cost for edit in edits)
                     self._add(candidate, cost, is_unsure)
+
+    def consider_omissions(self, candidates: Sequence[Candidate]) -> None:
+        """Add those of a dial's translations that only leave words out. Its other words are often wrong."""
+        is_unsure = float(self.best.doubts.mean()) > MAX_DOUBT_UNREPORTED
+        for candidate in filter(self._is_whole, candidates):
+            deficit = (candidate.subwords + 1) * (candidates[0].score - candidate.score)
+            if deficit <= MAX_DEFICIT[Change.OMISSION] and (lost := self._checker.omitted(candidate.text)):
+                self._add(candidate, DETAIL + FILLER * lost + max(0, deficit), is_unsure)
+
+    def _is_whole(self, candidate: Candidate) -> bool:
+        """Whether a candidate has its end, its glossary terms, and no problem that the free one lacks."""
+        return not (
+            candidate.is_cut
+            or set(candidate.problems) - set(self.free.problems)
+            or missing(self.draft.terms, candidate.written, self.draft.masked, self.target)
+        )
 
     def next_edits(self, needed: int) -> tuple[Edit, ...]:
         """The cheapest untried edits of the source that should save `needed` characters, or else the most."""
