@@ -44,6 +44,7 @@ class Words:
     """Subwords that are whole words or single signs, each with the space before it."""
 
     characters = frozenset(string.ascii_letters + string.digits + " .,:;!?'\"()-+$%/äöüßé")
+    is_lower_cased = False
 
     def __init__(self):
         self.pieces = [""]  # the end of a sentence

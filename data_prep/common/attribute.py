@@ -14,7 +14,7 @@ LEAST_EXAMPLES = 20  # training pairs that each level needs
 # No attribute may have these names: they are keys of a JSON line, or arguments of `Translator.translate`.
 OPTIONS = (
     *("text", "texts", "id", "n", "settings", "attr_weights"),
-    *("max_chars", "isometric", "beam", "lenpen", "references", "keep"),
+    *("max_chars", "isometric", "beam", "lenpen", "references", "keep", "glossary"),
 )
 
 

@@ -29,7 +29,9 @@ def problems_of(result: "Result") -> Sequence[str]:
 
 def reason_for(is_rephrased: bool, problems: Iterable[str]) -> str:
     """Why a translation needs checking. It is empty if there is no reason."""
-    return "; ".join(["rephrased", *problems] if is_rephrased else problems)
+    problems = list(problems)
+    is_unsaid = is_rephrased and not any(problem.startswith("rephrased") for problem in problems)
+    return "; ".join(["rephrased", *problems] if is_unsaid else problems)
 
 
 @contextmanager

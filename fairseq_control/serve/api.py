@@ -56,7 +56,13 @@ async def health() -> dict[str, str]:
 async def list_models(state: Shared) -> list[dict[str, Any]]:
     """Each model's name, languages and dials."""
     return [
-        {"name": name, "source_lang": x.source_lang, "target_lang": x.target_lang, "attributes": x.attributes}
+        {
+            "name": name,
+            "source_lang": x.source_lang,
+            "target_lang": x.target_lang,
+            "attributes": x.attributes,
+            "has_neutral": x.dials.has_neutral,
+        }
         for name, x in state.models.items()
     ]
 

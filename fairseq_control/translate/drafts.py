@@ -187,6 +187,8 @@ class Drafter:
         for hypothesis in hypotheses:
             tokens = hypothesis["tokens"].tolist()
             written = self.searcher.backend.tidy(self.vocabulary.target.decode(tokens[:-1]))
+            if self.vocabulary.target.is_lower_cased:
+                written = masked.recased(written)
             if not self.exact:
                 written = with_ending(written, masked.text, self.source_lang, self.target_lang)
             log_probs = hypothesis.get("judged", hypothesis["positional_scores"])

@@ -47,6 +47,11 @@ class MaskedSource:
         tags = [tag for x in self.pairs for tag in ((x.opening, x.start), (x.closing, x.end))]
         return [*self.loose_marks, *(Mark(tag, place / len(self.text), "") for tag, place in tags)]
 
+    def recased(self, translation: str) -> str:
+        """A lower-cased model's translation, with the substitutes spelled as they were given."""
+        words = {word.lower(): word for word, _ in self.substitutes}
+        return whole_words(words, translation, ending="s?").sub(lambda x: words.get(x[0], x[0]), translation)
+
     def restore(self, translation: str) -> str | None:
         """The text of `restored`, with tags at their relative places."""
         restored = self.restored(translation, {})

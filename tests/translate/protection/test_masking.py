@@ -2,6 +2,7 @@
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from stand_in import StandIn
 
 from fairseq_control.translate.protection.masking import Protection
 
@@ -68,3 +69,11 @@ def test_a_term_that_repeats_is_kept_each_time(translator):
     masked = next(Protection(translator.vocabulary.source, ["boat"]).maskings("boat " * 3000 + "we"))
     assert masked.restore(masked.text).split() == ["boat"] * 3000 + ["we"]
     assert masked.restore(masked.text.partition(" ")[2]) is None
+
+
+def test_a_lower_cased_model_keeps_terms():
+    stand_in = StandIn(str.lower)
+    stand_in.words.is_lower_cased = True
+    result = stand_in.result("Ask {name} about the iPhone.", keep=["iPhone"])
+    assert (result.text, result.problems) == ("ask {name} about the iPhone.", ())
+    assert stand_in.seen == ["Ask Tom about the iPhone."]
