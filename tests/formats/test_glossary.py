@@ -23,6 +23,7 @@ EN_DE = ("en", "de")
         "sep=;\naccount;Konto;a, b, c\nfee, monthly;Gebühr;d, e\naccount;Konto",
         'Our terms\n\nSource;Target;Note\naccount;Konto;"two\nlines"\nfee, monthly;Gebühr;',
         "id\tde-DE\tfr\tEnglish (US)\n1\tKonto\tcompte\taccount\n2\tGebühr\t\tfee, monthly",
+        "Our terms;version 2\nde;en\nKonto;account\nGebühr;fee, monthly",
         "Deutsch;Englisch\nKonto;account\nGebühr;fee, monthly",
         "Translation;Term\nKonto;account\nGebühr;fee, monthly",
         "# a comment\n1;account;Konto\n2;fee, monthly;Gebühr",
@@ -53,6 +54,7 @@ def test_a_row_without_a_translation_is_named(caplog):
         ("account,Konto\n\naccount,Rechnung", 'line 3: "account" has two translations'),
         ('account,Konto\nfee,"Gebühr\ntax,Steuer', "line 2: a quotation mark"),
         ("en,fr\naccount,compte", "line 1: the columns are en, fr, but en and de are needed"),
+        ("de,note\nKonto,x", "line 1: the columns are de, but en and de are needed"),
         ('<?xml version="1.0"?>\n<martif>a, b</martif>', "is XML or JSON"),
     ],
 )

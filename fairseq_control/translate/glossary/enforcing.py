@@ -117,6 +117,8 @@ class _Sentence:
         words, free_words, source_words, hint_words = (
             set(words_in_order(x)) for x in (candidate.written, free.written, masked.text, hinted.masked.text)
         )
+        if free_words - target.function_words < words - target.function_words:
+            return False  # the term has replaced no word, so it stands beside the model's own
         unelided = [len(re.findall(target.missed_elision or NOTHING, x.written)) for x in (candidate, free)]
         versions = [(target, candidate.written), (target, free.written), (self.source, masked.text)]
         own_negations, *other_negations = (negations(text, record) for record, text in versions)

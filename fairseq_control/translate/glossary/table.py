@@ -101,11 +101,13 @@ def _split(text: str, delimiter: str) -> tuple[list[Row], int | None]:
 
 def _columns(rows: list[Row], languages: Languages | None, name: str) -> tuple[Columns, list[Row]]:
     """Which columns hold the terms, and the rows below any titles."""
-    for index, row in enumerate(rows[: MAX_ROWS_ABOVE_TITLES + 1]):
-        if columns := _titled(row.cells, languages, f"{name}, line {row.line}"):
+    may_be_entry = False  # after a row that may be one, only the model's own languages make titles
+    for index, (line, cells) in enumerate(rows[: MAX_ROWS_ABOVE_TITLES + 1]):
+        named = {_language_of(cell.lower()) for cell in cells}
+        is_sure = languages and len(named & {language(code).code for code in languages}) == 2
+        if (is_sure or not may_be_entry) and (columns := _titled(cells, languages, f"{name}, line {line}")):
             return columns, rows[index + 1 :]
-        if sum(map(bool, row.cells)) > 1:
-            break
+        may_be_entry |= sum(map(bool, cells)) > 1
     filled = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
     if filled and all(row.cells[filled[0] :][:1] == [""] or row.cells[filled[0]].isdigit() for row in rows):
         del filled[0]  # the rows are numbered
@@ -126,7 +128,7 @@ def _titled(cells: Sequence[str], languages: Languages | None, place: str) -> Co
         source, target = (record.code for record in wanted)
         if source != target and source in codes and target in codes:
             return Columns(codes.index(source), codes.index(target), (source, target))
-        if len(named) > 1:
+        if len(named) > 1 or (source != target == codes[0] and not any(codes[1:]) and named):
             raise InputError(
                 f"{place}: the columns are {', '.join(named)}, but {source} and {target} are needed"
             )

@@ -78,11 +78,12 @@ def test_every_entry_of_an_nbest_list_has_the_term():
             "Ich sehe 2 Rechnung nicht Konto",
             {"Ich sehe 2 Rechnung nicht Konto": 0.1, "Ich sehe 2 Rechnung nicht": 1},
         ),
+        ("Ich sehe 2 Konto Rechnung nicht", {"Ich sehe 2 Konto Rechnung nicht": 1}),
         ("Ich sehe 2 Konto", {"Ich sehe 2 Konto": 1}),
         ("Ich sehe 3 Konto nicht", {"Ich sehe 3 Konto nicht": 1}),
         ("Ich sehe 2 Konto Konto nicht", {"Ich sehe 2 Konto Konto nicht": 1}),
     ],
-    ids=["beside its own word", "stuck on", "no negation", "another number", "twice"],
+    ids=["beside its own word", "stuck on", "only added", "no negation", "another number", "twice"],
 )
 def test_an_unsound_use_is_reported_and_the_free_translation_stays(other, hinted):
     free = "Ich sehe 2 Rechnung nicht"
