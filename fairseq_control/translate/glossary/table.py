@@ -111,7 +111,7 @@ def _columns(rows: list[Row], languages: Languages | None, name: str) -> tuple[C
     filled = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
     if filled and all(row.cells[filled[0] :][:1] == [""] or row.cells[filled[0]].isdigit() for row in rows):
         del filled[0]  # the rows are numbered
-    return Columns(*filled[:2]) if len(filled) > 1 else Columns(0, 1), rows
+    return Columns(filled[0], filled[1]) if len(filled) > 1 else Columns(0, 1), rows
 
 
 def _titled(cells: Sequence[str], languages: Languages | None, place: str) -> Columns | None:
