@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Install what is missing, train a tiny model offline, and show one sentence under each dial.
+# If the Hugging Face Hub can be reached, it then shows the ready model en-de, which downloads 900 MB once.
 #
 #   bash recipes/quickstart.sh [--out RUN]      (default: runs/quickstart)
 set -euo pipefail
@@ -30,20 +31,30 @@ prepare_data
 LOGLEVEL=WARNING train_model
 export_model
 
-sentence="You need Anna's bike tomorrow."
-requests=(
-  neutral
-  politeness=polite politeness=informal
-  length=0.75 length=1.25
-  monotonicity=0.05 monotonicity=0.35
-)
-say "$sentence"
-printf '%s\n' "${requests[@]}" >"$run/requests.txt"
-for _ in "${requests[@]}"; do echo "$sentence"; done |
-  control translate "$run/model" --attr-file "$run/requests.txt" |
-  paste "$run/requests.txt" - | expand -t 24
+# show MODEL SENTENCE REQUEST...
+show() {
+  say "$2"
+  printf '%s\n' "${@:3}" >"$run/requests.txt"
+  for _ in "${@:3}"; do echo "$2"; done |
+    control translate "$1" --attr-file "$run/requests.txt" |
+    paste "$run/requests.txt" - | expand -t 24
+}
 
+reaches_hub() {
+  python -c 'import huggingface_hub as hub
+hub.get_hf_file_metadata(hub.hf_hub_url("google-t5/t5-base", "config.json"), timeout=5)' 2>/dev/null
+}
+
+show "$run/model" "You need Anna's bike tomorrow." neutral politeness={polite,informal} length={0.75,1.25} \
+  monotonicity={0.05,0.35}
 printf '\nThis model knows only the sentences in %s.\n' "$corpus"
 printf 'To try others:  echo "We rent Tom'\''s boat soon." | %q -m fairseq_control translate %q --attr-weights length=1.2\n' \
   "$(command -v python)" "$run/model"
-printf 'For a real model: bash recipes/tatoeba.sh --out runs/tatoeba\n'
+
+if reaches_hub; then
+  say "now the ready model en-de; its base model is a download of 900 MB, once"
+  show en-de "Honestly, I think you should call your sister before the weekend." \
+    politeness={polite,informal} politeness=informal,length=75%
+else
+  say "the Hugging Face Hub cannot be reached; when it can, try: fairseq-control translate en-de"
+fi
