@@ -21,6 +21,7 @@ FAILURES = frozenset([COPIED, TOO_SHORT, TOO_LONG, INVENTED])
 
 # A copy has at least this many lower-case words of the source, and this share of them. Names do not count.
 MIN_COPIED_WORDS, MIN_COPIED_SHARE = 3, 0.8
+MIN_WORDS_OF_EXACT_COPY = 2  # as in "Shut up!"; one word is often the same in both languages
 PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}(?=[.,!?]*(?!\S))")
 # The usual range of a translation's length over the expected one, after the slack is added to both.
 MIN_LENGTH_RATIO, MAX_LENGTH_RATIO, LENGTH_SLACK = 0.65, 1.6, 20
@@ -75,7 +76,8 @@ def _is_copy(draft: Draft, text: str) -> bool:
     kept = {word.lower() for substitute, _ in draft.masked.substitutes for word in substitute.split()}
     ordinary = set(filter(str.islower, PLAIN_WORD.findall(source))) - kept
     copied = ordinary.intersection(PLAIN_WORD.findall(text))
-    return len(copied) >= max(MIN_COPIED_WORDS, MIN_COPIED_SHARE * len(ordinary))
+    least = MIN_WORDS_OF_EXACT_COPY if text == source else MIN_COPIED_WORDS
+    return len(copied) >= max(least, MIN_COPIED_SHARE * len(ordinary))
 
 
 def _is_worth_retrying(draft: Draft) -> bool:
@@ -100,10 +102,10 @@ def _second_attempts(
 
 
 def _nudged(text: str) -> str:
-    """The sentence with a capital, or if it has one, without its full stop."""
-    return text[0].upper() + text[1:] if text[0].islower() else text.removesuffix(".")
+    """The sentence with a capital, or if it has one, without its full stop or exclamation mark."""
+    return text[0].upper() + text[1:] if text[0].islower() else re.sub(r"[.!]\Z", "", text)
 
 
 def _with_ending_of(source: str, candidate: Candidate) -> Candidate:
-    lacks_stop = source.endswith(".") and candidate.text[-1:].isalnum()
-    return candidate._replace(text=candidate.text + ".") if lacks_stop else candidate
+    lacks_stop = source.endswith((".", "!")) and candidate.text[-1:].isalnum()
+    return candidate._replace(text=candidate.text + source[-1]) if lacks_stop else candidate

@@ -26,6 +26,7 @@ def problem(source, text, log_probs=(-0.1, -0.3), lang="de", substitutes=()):
         (LONG, "Wir mieteten am Montag ein Boot, und meine Tante brachte Zelt und Leiter.", None),
         (LONG, LONG, COPIED),
         ("Invalid date input.", "Invalid date input.", COPIED),
+        ("Shut up!", "Shut up!", COPIED),
         (LONG, "Wir mieteten am Montag ein Boot.", TOO_SHORT),
         ("Thank you.", "Vielen Dank, liebe Kolleginnen und Kollegen, für diesen Bericht!", TOO_LONG),
         ("331 West Superior Street.", "331 West Superior Street.", None),
