@@ -1,5 +1,7 @@
 """The record that holds what is known about one language."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -97,6 +99,11 @@ class Language:
     clause_openers: frozenset[str] = frozenset()
     no_break_after: frozenset[str] = frozenset()
     subtitle_limits: SubtitleLimits = field(default_factory=SubtitleLimits)
+
+    def negations(self, line: str) -> int:
+        """How many negations the language's pattern finds."""
+        text = unicodedata.normalize("NFKC", line).lower()
+        return len(re.findall(self.negation, text)) if self.negation else 0
 
 
 def word_set(text: str) -> frozenset[str]:

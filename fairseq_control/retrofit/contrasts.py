@@ -14,7 +14,7 @@ import numpy as np
 from data_prep.common.text import Pair
 from data_prep.languages import Language
 from fairseq_control.retrofit.marked import MarkedSentence
-from fairseq_control.translate.facts import facts_of, negations, words_in_order
+from fairseq_control.translate.facts import facts_of, words_in_order
 from fairseq_control.translate.fitting.checks import Change, Checker, Omitted
 from fairseq_control.translate.fitting.edits import combined, edited, shortenings, shorter_wordings
 
@@ -134,7 +134,7 @@ def _by_reference(pairs: Sequence[Pair], translate: Translate, language: Languag
         words, free_words = (Counter(words_in_order(x)) for x in (reference, free))
         if (
             (words & free_words).total() > LEAST_SHARED_WORDS * min(words.total(), free_words.total())
-            and negations(reference, language) == negations(free, language)
+            and language.negations(reference) == language.negations(free)
             and facts_of(language.code, reference)["numbers"] == facts_of(language.code, free)["numbers"]
         ):
             yield Contrast(source, reference, free)

@@ -117,7 +117,6 @@ def _keeps_facts(outputs: Outputs, free: Outputs, reader: Reader | None) -> bool
         words = [
             x for x in re.findall(r"\d+|[^\W\d]+", text) if x.isdigit() or x in (record.qualifiers or ())
         ]
-        negations = len(re.findall(record.negation, text)) if record.negation else 0
-        return sorted(words), negations, sum(map(text.count, record.question_marks or "?"))
+        return sorted(words), record.negations(text), sum(map(text.count, record.question_marks or "?"))
 
     return facts(reader.best(outputs).lower()) == facts(reader.best(free).lower())

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from data_prep.languages import Language, language
+from data_prep.languages import language
 
 WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]+|[ァ-ヺー]{2,}|[〇一二三四五六七八九十百千万]+|[^\W\d_぀-鿿]+")
 DIGITS = re.compile(r"\d{1,3}(?:[., ]\d{3})+(?!\d)|\d+")
@@ -19,15 +19,6 @@ def words_in_order(line: str) -> list[str]:
     return re.findall(r"\w+", line.lower())
 
 
-def negations(line: str, record: Language) -> int:
-    """How many negations the language's pattern finds."""
-    return (
-        len(re.findall(record.negation, unicodedata.normalize("NFKC", line).lower()))
-        if record.negation
-        else 0
-    )
-
-
 @lru_cache(16)  # many rephrasings are compared with the same free translation
 def facts_of(lang: str, line: str) -> dict[str, set[str]]:
     """The line's "numbers", "names" and "negation", each as a set. Every word counts as a possible name."""
@@ -39,5 +30,5 @@ def facts_of(lang: str, line: str) -> dict[str, set[str]]:
     return {
         "numbers": spelled | {re.sub(r"\D", "", digits) for digits in DIGITS.findall(line)},
         "names": words | {word.removesuffix("s") or word for word in words},  # "Toms Hund" names Tom
-        "negation": {"not"} if negations(line, record) else set(),
+        "negation": {"not"} if record.negations(line) else set(),
     }

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from data_prep import politeness
 from data_prep.common.subwords import UNKNOWN_SIGN
 from data_prep.languages import Language
-from fairseq_control.translate.facts import facts_of, negations, words_in_order
+from fairseq_control.translate.facts import facts_of, words_in_order
 from fairseq_control.translate.fitting.edits import edited, shorter_wordings
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ class Checker:
         pronouns, free_pronouns = (_among(x, language.pronouns) for x in (words, free_words))
         qualifiers, free_qualifiers = (sorted(_among(x, language.qualifiers)) for x in (words, free_words))
         return (
-            negations(text, language) == negations(self.free, language)
+            language.negations(text) == language.negations(self.free)
             and facts_of(language.code, text)["numbers"] == facts_of(language.code, self.free)["numbers"]
             and self._names(text) == self._names(self.free)
             and _lacks_at_most(omitted.pronouns, pronouns, free_pronouns)

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from data_prep.languages import Language
-from fairseq_control.translate.facts import negations, words_in_order
+from fairseq_control.translate.facts import words_in_order
 
 # What an edit costs, in the unit of a log-probability.
 WORDING, FILLER, DETAIL = 0.2, 1.0, 3.0
@@ -39,7 +39,7 @@ def shortenings(text: str, language: Language, kept: Iterable[str] = ()) -> list
     """The shorter wordings, and the omissions that leave the sentence true."""
     wordings, fillers, details = language.shortenings
     edits = [
-        *(x for x in _matches(text, fillers, FILLER) if not negations(_around(text, x)[0], language)),
+        *(x for x in _matches(text, fillers, FILLER) if not language.negations(_around(text, x)[0])),
         *(x for x in _matches(text, details, DETAIL) if _is_plain_statement(text, x, language)),
         *_matches(text, wordings, WORDING),
     ]
@@ -94,6 +94,6 @@ def _is_plain_statement(text: str, edit: Edit, language: Language) -> bool:
         len(words_in_order(clause)) >= MIN_WORDS_AROUND_DETAIL
         and language.qualifiers is not None
         and language.qualifiers.isdisjoint(words_in_order(before))
-        and not negations(clause, language)
+        and not language.negations(clause)
         and set(language.question_marks or "").isdisjoint(text)
     )

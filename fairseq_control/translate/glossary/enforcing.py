@@ -10,7 +10,7 @@ from dataclasses import replace
 from data_prep.languages import language
 from fairseq_control.search.options import SearchOptions
 from fairseq_control.translate.drafts import Drafter
-from fairseq_control.translate.facts import facts_of, negations, words_in_order
+from fairseq_control.translate.facts import facts_of, words_in_order
 from fairseq_control.translate.failures import failure
 from fairseq_control.translate.glossary.constraints import hint
 from fairseq_control.translate.glossary.entries import Glossary, Occurrence, Term
@@ -121,7 +121,7 @@ class _Sentence:
             return False  # the term has replaced no word, so it stands beside the model's own
         unelided = [len(re.findall(target.missed_elision or NOTHING, x.written)) for x in (candidate, free)]
         versions = [(target, candidate.written), (target, free.written), (self.source, masked.text)]
-        own_negations, *other_negations = (negations(text, record) for record, text in versions)
+        own_negations, *other_negations = (record.negations(text) for record, text in versions)
         own_numbers, *other_numbers = (facts_of(record.code, text)["numbers"] for record, text in versions)
         return (
             own_negations in other_negations

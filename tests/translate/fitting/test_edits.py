@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from data_prep.languages import language
-from fairseq_control.translate.facts import negations
 from fairseq_control.translate.fitting.edits import edited, shortenings, shorter_wordings
 
 
@@ -64,6 +63,6 @@ WORDS = "Well, I we not never really very a the old house in garden today at lea
 def test_edits_shorten_and_keep_the_facts(text):
     short, english = shortest(text + "."), language("en")
     assert len(short) <= len(text) + 1 and short.endswith(".")
-    assert negations(short, english) == negations(text, english)
+    assert english.negations(short) == english.negations(text)
     before, after = (Counter(x.replace(".", " ").split()) for x in (text, short))
     assert all(before[word] == after[word] for word in ("3", "Tom"))
