@@ -27,7 +27,7 @@ downloads=(software)
 [[ $target_lang != de ]] || downloads+=(chat)
 collect_dialogue
 [[ $target_lang != de ]] || add_corpus "$texts/chat-en-de/train"
-phrases=$root/recipes/text/phrases valid=$cocoa/valid.formal
+phrases=$root/recipes/text/phrases valid=$cocoa/valid.informal
 add_files "$phrases".{en,{formal,informal}."$target_lang"}
 corpora+=("$phrases".{formal,informal})
 prepare_flags+=(--label "$phrases.formal" politeness=polite --label "$phrases.informal" politeness=informal)
