@@ -53,7 +53,7 @@ class Language:
     number_words: Mapping[str, int] | None = None
     # Lower-case words that limit a claim: "only", "least", "before", "if", and the modal verbs.
     qualifiers: frozenset[str] | None = None
-    # A pattern for further lower-case words that a dial may not leave out, such as superlatives.
+    # A pattern that finds in a sentence further words that a dial may not leave out, such as superlatives.
     essential_words: str | None = None
     # Lower-case personal pronouns, which show who does what.
     pronouns: frozenset[str] | None = None

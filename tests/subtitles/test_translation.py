@@ -12,7 +12,7 @@ from fairseq_control import InputError
 from fairseq_control.formats.documents import read_document
 from fairseq_control.subtitles.limits import Limits
 from fairseq_control.subtitles.translation import translate_subtitles
-from fairseq_control.translate.fitting.sentence import UNSURE
+from fairseq_control.translate.fitting.sentence import REWORDED, UNSURE
 
 YOU, WE = "You need Anna's bike tomorrow.", "We rent Tom's boat soon."
 ROOMY = Limits(line_chars=80)
@@ -119,11 +119,11 @@ def test_cues_are_rephrased_to_fit_and_the_rest_are_listed(translator, toy_corpu
     free, fitted = (
         translate_subtitles(translator, text, "length=1.3", limits=limits, fit=x) for x in (False, True)
     )
-    assert len(fitted.problems) < len(free.problems) - 10
+    assert fitted.fitting > free.fitting + 10
     for number, (before, after) in enumerate(zip(contents(free), contents(fitted), strict=True), start=7):
         fits = len(after) <= 44 and max(map(len, after.split("\n"))) <= 26 and after.count("\n") < 2
         listed = [x for x in fitted.problems if x.startswith(f"cue {number} at")]
-        assert fits == all(x.endswith(f": {UNSURE}") for x in listed)
+        assert fits == all(x.endswith((UNSURE, REWORDED)) for x in listed)
         assert before == after or any(problem.startswith(f"cue {number} at") for problem in free.problems)
 
 

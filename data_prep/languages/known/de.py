@@ -145,7 +145,11 @@ LANGUAGE = Language(
         "konnten könnte könntest könnten soll sollst sollen sollt sollte solltest sollten hätte hätten wäre "
         "wären"
     ),
-    essential_words=r"\w+ste[mnrs]?|(?:weitere|andere)[mnrs]?|so|zu|es|sein|werden|pro|je|öfter",
+    essential_words=(
+        r"(?i:\w+ste[mnrs]?|(?:weitere|andere|einzige|halbe)[mnrs]?|so|zu|es|sein|werden|pro|je|öfter|für)"
+        r"|[a-zäöü]+(?=[,.!;:]|$)"  # the word that closes a clause is usually its verb
+        r"|\w+(?= (?:und|oder) )|(?<= und )\w+"
+    ),
     pronouns=word_set("ich mich mir du dich dir er ihn ihm sie ihr ihnen wir uns euch man"),
     function_words=word_set(
         "der die das den dem des ein eine einen einem einer eines dass zu um von es sich bin bist ist sind "

@@ -39,7 +39,10 @@ LANGUAGE = Language(
         "devons devez doivent devrais devrait devrions devriez faut peux peut pouvons pouvez peuvent "
         "pourrais pourrait pourriez"
     ),
-    essential_words=r"autres?|meilleure?s?|(?:derni|premi)(?:er|ère)s?|tellement|être|par|que|qu|qui",
+    essential_words=(
+        r"(?i:autres?|meilleure?s?|(?:derni|premi)(?:er|ère)s?|principa\w+|uniques?|demie?|tellement|être|par"
+        r"|que|qu|qui)|\w+(?= (?:et|ou) )|(?<= et )\w+"
+    ),
     pronouns=word_set("je j me m moi tu te t toi il elle lui on nous vous ils elles eux"),
     function_words=word_set(
         "le la les l un une des de d du à au aux que qu ce c est suis es sommes êtes sont ai as a avons "

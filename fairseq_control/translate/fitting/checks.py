@@ -5,7 +5,7 @@ A model's likely alternatives are often wrong, so its scores cannot decide this 
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -16,7 +16,7 @@ from data_prep import politeness
 from data_prep.common.subwords import UNKNOWN_SIGN
 from data_prep.languages import Language
 from fairseq_control.translate.facts import facts_of, words_in_order
-from fairseq_control.translate.fitting.edits import edited, shorter_wordings
+from fairseq_control.translate.fitting.edits import Edit, edited, is_plain_statement, shorter_wordings
 
 if TYPE_CHECKING:
     from data_prep.politeness.learned.annotator import LearnedAnnotator
@@ -97,10 +97,12 @@ class Checker:
             return 0
         if not (self._keeps_form(text) and replace(self, free=free)._keeps_facts(brief, Omitted())):
             return 0
-        lost = Counter(free_words) - Counter(words)
-        if any(re.fullmatch(self.language.essential_words or "", word) for word in lost):
+        lost = list(_left_out(free, words))
+        essential = self.language.essential_words
+        if essential and any(re.compile(rf"(?:{essential})\b").match(free, x.start()) for x in lost):
             return 0
-        return sum(word not in self.language.function_words for word in lost.elements())
+        content = [Edit(*x.span(), "", 0) for x in lost if x[0].lower() not in self.language.function_words]
+        return len(content) if all(is_plain_statement(free, x, self.language) for x in content) else 0
 
     @cached_property
     def _annotator(self) -> "LearnedAnnotator | None":
@@ -157,6 +159,16 @@ def _among(words: Iterable[str], wanted: Iterable[str] | None) -> list[str]:
 def _without_forms_of(words: list[str], others: list[str]) -> list[str]:
     """The words that differ from each of the others in more than an ending."""
     return [x for x in words if all(len(commonprefix([x, y])) < max(len(x), len(y)) - ENDING for y in others)]
+
+
+def _left_out(text: str, kept: list[str]) -> Iterator[re.Match[str]]:
+    """The words of the text that are not among `kept`, which are in lower case and in the text's order."""
+    place = 0
+    for word in re.finditer(r"\w+", text):
+        if kept[place : place + 1] == [word[0].lower()]:
+            place += 1
+        else:
+            yield word
 
 
 def _lacks_at_most(count: int, words: list[str], full: list[str]) -> bool:

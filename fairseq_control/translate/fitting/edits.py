@@ -40,7 +40,7 @@ def shortenings(text: str, language: Language, kept: Iterable[str] = ()) -> list
     wordings, fillers, details = language.shortenings
     edits = [
         *(x for x in _matches(text, fillers, FILLER) if not language.negations(_around(text, x)[0])),
-        *(x for x in _matches(text, details, DETAIL) if _is_plain_statement(text, x, language)),
+        *(x for x in _matches(text, details, DETAIL) if is_plain_statement(text, x, language)),
         *_matches(text, wordings, WORDING),
     ]
     return _apart(edits, text, kept)
@@ -86,7 +86,7 @@ def _around(text: str, edit: Edit) -> tuple[str, str]:
     return before, CLAUSE_END.split(text[edit.end :])[0]
 
 
-def _is_plain_statement(text: str, edit: Edit, language: Language) -> bool:
+def is_plain_statement(text: str, edit: Edit, language: Language) -> bool:
     """Whether the rest follows from the whole, as it may not in a negation, a condition or a question."""
     before, after = _around(text, edit)
     clause = f"{before} {after}"

@@ -27,7 +27,9 @@ CHANGE_COST = {Change.OMISSION: 0.0, Change.GRAMMAR: 2.0, Change.WORDING: 3.0}
 # Limits on the model's doubt: its mean for a change to be taken, for a line to go unreported, and its peak.
 MAX_DOUBT_TO_CHANGE, MAX_DOUBT_UNREPORTED, MAX_PEAK_DOUBT = 0.3, 0.24, 2.0
 UNSURE = "rephrased, but the model is unsure of this sentence"
-UNSURE_COST = 5.0
+# No check sees what another word means, and about one in four of them changes the sense.
+REWORDED = "rephrased with other words, whose meaning is not checked"
+REPORT_COST = 5.0
 SAVING_MARGIN = 1.25  # the factor by which a translation may shrink more than its source
 
 
@@ -62,24 +64,24 @@ class Sentence:
         doubt = float(best.doubts.mean())
         for candidate in filter(self._is_whole, candidates):
             has_peak = candidate.doubts.max() > MAX_PEAK_DOUBT
-            is_unsure = has_peak or doubt > MAX_DOUBT_UNREPORTED
+            warning = UNSURE if has_peak or doubt > MAX_DOUBT_UNREPORTED else None
             if candidate.text == self.free.text:
-                self._add(self.free, 0.0, is_unsure)
+                self._add(self.free, 0.0, warning)
             elif change := self._checker.change(candidate.text, omitted):
                 deficit = max(0.0, best.log_prob - candidate.log_prob)
                 # Where the model is unsure, its other words are often worse than the free translation's.
                 is_safe = change == Change.OMISSION or not (has_peak or doubt > MAX_DOUBT_TO_CHANGE)
                 if is_safe and deficit <= MAX_DEFICIT[change]:
                     cost = deficit + CHANGE_COST[change] + sum(edit.cost for edit in edits)
-                    self._add(candidate, cost, is_unsure)
+                    self._add(candidate, cost, warning or (REWORDED if change == Change.WORDING else None))
 
     def consider_omissions(self, candidates: Sequence[Candidate]) -> None:
         """Add those of a dial's translations that only leave words out. Its other words are often wrong."""
-        is_unsure = float(self.best.doubts.mean()) > MAX_DOUBT_UNREPORTED
+        warning = UNSURE if self.best.doubts.mean() > MAX_DOUBT_UNREPORTED else None
         for candidate in filter(self._is_whole, candidates):
             deficit = (candidate.subwords + 1) * (candidates[0].score - candidate.score)
             if deficit <= MAX_DEFICIT[Change.OMISSION] and (lost := self._checker.omitted(candidate.text)):
-                self._add(candidate, DETAIL + FILLER * lost + max(0, deficit), is_unsure)
+                self._add(candidate, DETAIL + FILLER * lost + max(0, deficit), warning)
 
     def _is_whole(self, candidate: Candidate) -> bool:
         """Whether a candidate has its end, its glossary terms, and no problem that the free one lacks."""
@@ -118,11 +120,11 @@ class Sentence:
         ]
         return list(combined(shortenings(masked.text, self.source, kept)))
 
-    def _add(self, candidate: Candidate, cost: float, is_unsure: bool) -> None:
+    def _add(self, candidate: Candidate, cost: float, warning: str | None) -> None:
         """Add a candidate, and its forms with more and more of the target language's shorter wordings."""
         problems = self.free.problems
-        if is_unsure:
-            problems, cost = (*problems, UNSURE), cost + UNSURE_COST
+        if warning:
+            problems, cost = (*problems, warning), cost + REPORT_COST
         candidate = candidate._replace(problems=problems)
         masked = self.draft.masked
         kept = [*(term for _, term in masked.substitutes), *(mark.text for mark in masked.marks)]
