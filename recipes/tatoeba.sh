@@ -22,6 +22,7 @@ parse_options "$@"
 if [[ $target_lang == ja ]]; then
   was_given --updates || updates=600
   prepare_flags=(--separate-vocabularies)
+  train_flags+=(--training-strength 0.5) # at 1, set phrases stay polite
 fi
 
 ensure_environment sacrebleu

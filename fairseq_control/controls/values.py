@@ -16,8 +16,8 @@ from fairseq_control.controls.request import Request
 Measure = Callable[[str], np.ndarray]
 
 
-def controls_from_values(values: np.ndarray) -> np.ndarray:
-    return np.stack([values, np.ones_like(values)], axis=-1, dtype=np.float64)
+def controls_from_values(values: np.ndarray, strength: float = 1) -> np.ndarray:
+    return np.stack([values, np.full(values.shape, strength)], axis=-1, dtype=np.float64)
 
 
 def resolve(

@@ -87,6 +87,13 @@ def check_flags(cfg: ControlledTranslationConfig) -> None:
             raise InputError(f"--{name.replace('_', '-')} is not supported: {reason}")
 
 
+def check_strength(strength: float, dials: Dials) -> None:
+    if not 0 < strength <= 1:
+        raise InputError("--training-strength must be above 0 and at most 1")
+    if strength != 1 and (dials.uses_tags or not any(map(dials.is_discrete, dials.attributes))):
+        raise InputError("--training-strength needs an attribute with a vector for each of its levels")
+
+
 def check_start(
     path: Path, args: Any, dials: Dials, vocabulary: Vocabulary, infers_styles: bool
 ) -> Dials | None:

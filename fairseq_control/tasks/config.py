@@ -22,6 +22,9 @@ class ControlledTranslationConfig(TranslationConfig):
     allow_out_of_range: bool = _flag(False, "accept values far outside the training range")
     attr_mask_rate: float = _flag(0.2, "how often training hides an attribute of a sentence")
     neutral_share: float = _flag(0.0, "how often it hides all attributes of a sentence at once")
+    training_strength: float = _flag(
+        1.0, "the strength of levels in training; below 1, a plain request goes beyond what was trained"
+    )
     transfer_share: Optional[float] = _flag(
         None, f"share of rewrites in the training pairs (default: {TRANSFER_SHARE} if the model has a style)"
     )

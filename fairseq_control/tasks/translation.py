@@ -136,10 +136,12 @@ class ControlledTranslationTask(TranslationTask):
             annotations,
             checks.annotation_columns(dials, self.attributes),
             rates if dials.has_neutral and not split.startswith(TRANSFER) else (0, 0),
+            self.cfg.training_strength,
             self.cfg.seed,
             training,
         )
         if training:
+            checks.check_strength(self.cfg.training_strength, dials)
             checks.check_taught(self.datasets[split], dials, self.infers_styles)
 
     def _read(self, split: str) -> tuple[Any, np.ndarray]:

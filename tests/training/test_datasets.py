@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fairseq_control.plugin  # noqa: F401
+from data_prep.common.errors import InputError
+from fairseq_control.controls.encoding import vector_weights
 from fairseq_control.training.datasets.packed import pack_rows
 
 
@@ -43,6 +45,26 @@ def test_masks_are_independent_and_fresh_each_epoch(toy_data):
     assert (masks[0][:, 0] & masks[0][:, 1]).mean() == pytest.approx(0.04, abs=0.01)
     assert (masks[0] & masks[1]).mean() == pytest.approx(0.04, abs=0.01)
     assert (masks[0] == masks[2]).all()
+
+
+def test_levels_train_at_the_training_strength_and_numbers_as_ever(toy_data):
+    def weights(*flags):
+        task, model = build(toy_data, "--attr-mask-rate", 0, *flags)[:2]
+        controls = task.dataset("train").masked_controls(np.arange(50)).numpy()
+        return dict(
+            zip(model.dials.names, vector_weights(model.dials, "standardised", controls), strict=True)
+        )
+
+    usual, weak = weights(), weights("--training-strength", 0.5)
+    assert usual["politeness"].any()
+    assert (weak["politeness"] == usual["politeness"] / 2).all()
+    assert (weak["length"] == usual["length"]).all()
+
+
+@pytest.mark.parametrize("flags", [[0], [0.5, "--control-method", "tag_inv"], [0.5, "--attrs", "length"]])
+def test_a_training_strength_that_cannot_work_is_refused(toy_data, flags):
+    with pytest.raises(InputError, match="--training-strength"):
+        build(toy_data, "--training-strength", *flags)
 
 
 def test_a_neutral_share_masks_all_attributes_at_once(toy_data):

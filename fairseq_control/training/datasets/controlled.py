@@ -19,17 +19,19 @@ class ControlledDataset(BaseWrapperDataset):
         annotations: np.ndarray,
         columns: Sequence[int | None],
         mask_rates: tuple[float, float],
+        strength: float,
         seed: int,
         training: bool,
     ) -> None:
         """`columns` says where in `annotations` each of the model's attributes is, if it is there.
 
-        `mask_rates` are those of each attribute on its own, and of all at once.
+        `mask_rates` are those of each attribute on its own, and of all at once. `strength` is that of levels.
         """
         super().__init__(pairs)
         self.annotations = annotations
         self.columns = columns
         self.mask_rates = mask_rates
+        self.strength = strength
         self.seed = seed
         self.training = training
         self.epoch = -1
@@ -78,7 +80,8 @@ class ControlledDataset(BaseWrapperDataset):
         return values
 
     def masked_controls(self, ids: np.ndarray) -> Tensor:
-        return torch.from_numpy(controls_from_values(np.where(self.masked[ids], np.nan, self.values(ids))))
+        values = np.where(self.masked[ids], np.nan, self.values(ids))
+        return torch.from_numpy(controls_from_values(values, self.strength))
 
     def collater(self, samples: list[Any]) -> dict[str, Any]:
         batch = self.dataset.collater(samples)
