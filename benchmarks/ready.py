@@ -1,4 +1,4 @@
-"""A ready model beside its base: quality, registers, and how closely a percentage is met. Beam 5.
+"""A ready or retrofitted model beside its base: quality, registers, and how closely a percentage is met. Beam 5.
 
 DATA is the folder that `recipes/ready.sh` takes, with Tatoeba's test set, the valid sets and `ntrex`.
 Whether the outputs are sound takes a reader: --out saves them.
@@ -18,8 +18,8 @@ from data_prep.common.text import Pair, read_lines, read_pairs, write_lines
 from data_prep.politeness.english import Source
 from fairseq_control import Result, Segment, Translator
 from fairseq_control.evaluation.measures.matched import matched_accuracy
+from fairseq_control.store.model_folder import StoredModel
 
-BASE = "google-t5/t5-base"
 LINES, NEWS_LINES, LENGTH_LINES = 300, 100, 100
 
 
@@ -31,7 +31,8 @@ class Benchmark:
     def __init__(self, model: str, data: Path, out: Path | None) -> None:
         self.model, self.data, self.out = Translator.load(model, threads=1), data, out
         self.lang = self.model.target_lang
-        self.base = Translator.load(BASE, source_lang="en", target_lang=self.lang, threads=1)
+        base = StoredModel.open(model).config.base.name
+        self.base = Translator.load(base, source_lang="en", target_lang=self.lang, threads=1)
 
     def pairs(self, prefix: str, style: str = "") -> list[Pair]:
         path = self.data / prefix.format(f"en-{self.lang}")
@@ -62,8 +63,10 @@ class Benchmark:
             "software": sample(self.pairs("software-{}/valid", ".formal" * german), LINES),
         }
         for name, pairs in sets.items():
-            for request in ["base", "domain=software" * (name == "software")] * bool(pairs):
-                self.score(name, pairs, request)
+            has_domain = name == "software" and "domain" in self.model.attributes
+            if pairs:
+                self.score(name, pairs, "base")
+                self.score(name, pairs, "domain=software" if has_domain else "")
 
     def registers(self) -> None:
         def held_out(ending: str) -> list[str]:
@@ -72,7 +75,7 @@ class Benchmark:
         marked = [held_out(f"{style}.annotated.{self.lang}") for style in ("formal", "informal")]
         for level, style in ("polite", "formal"), ("informal", "informal"):
             pairs = list(zip(held_out("en"), held_out(f"{style}.{self.lang}"), strict=True))
-            for request in ["base"] * (level == "polite") + [f"politeness={level}"]:
+            for request in "base", f"politeness={level}":
                 print("   ", matched_accuracy(self.score("cocoa", pairs, request), *marked, self.lang))
 
         sources, references = zip(*sample(self.pairs("tatoeba-{}/test"), LINES), strict=True)

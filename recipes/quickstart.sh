@@ -53,7 +53,7 @@ printf 'To try others:  echo "We rent Tom'\''s boat soon." | %q -m fairseq_contr
 
 if reaches_hub; then
   say "now the ready model en-de; its base model is a download of 900 MB, once"
-  show en-de "Honestly, I think you should call your sister before the weekend." \
+  show en-de "Actually, I have already sent you the new contract by email." \
     politeness={polite,informal} politeness=informal,length=75%
 else
   say "the Hugging Face Hub cannot be reached; when it can, try: fairseq-control translate en-de"

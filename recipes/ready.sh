@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: bash recipes/ready.sh [--lang de|fr] [--data DIR] --out RUN [OPTION...] [-- FLAGS]
 #
-# Rebuilds a ready model, en-de or en-fr, from google-t5/t5-base, in about an hour on one CPU core.
+# Rebuilds a ready model, en-de or en-fr, from google-t5/t5-base, in 35 minutes on one CPU core with bfloat16.
 # Leaves RUN/model, its scores on CoCoA-MT in RUN/scores, and in RUN/en-LANG the smaller copy that the package ships.
 # DIR holds the folders tatoeba-en-LANG, cocoa-en-LANG, software-en-LANG and, for German, chat-en-de.
 #
