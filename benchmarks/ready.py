@@ -1,4 +1,4 @@
-"""A ready or retrofitted model beside its base: quality, registers, and how closely a percentage is met. Beam 5.
+"""A ready or retrofitted model beside its base: quality, registers and percentages, at beam 5.
 
 DATA is the folder that `recipes/ready.sh` takes, with Tatoeba's test set, the valid sets and `ntrex`.
 Whether the outputs are sound takes a reader: --out saves them.
