@@ -36,6 +36,12 @@ label_domain everyday "${corpora[@]}" "$valid"
 software=("$root/recipes/text/labels" "$texts/software-en-$target_lang/train")
 [[ $target_lang != de ]] || software=("${software[0]}" "${software[1]}".{formal,informal})
 add_files "${software[@]/%/.$target_lang}" "${software[0]}.en" "$texts/software-en-$target_lang/train.en"
+if [[ $target_lang == fr ]]; then # pretix has no informal French, and the two dials would never meet
+  messages=$root/recipes/text/messages
+  add_files "$messages".{en,{formal,informal}.fr}
+  software+=("$messages".{formal,informal})
+  prepare_flags+=(--label "$messages.formal" politeness=polite --label "$messages.informal" politeness=informal)
+fi
 corpora+=("${software[@]}")
 label_domain software "${software[@]}"
 

@@ -75,7 +75,7 @@ LANGUAGE = Language(
     address_forms={"informal": TU_PRONOUNS, "polite": VOUS_PRONOUNS},
     register_signs={
         "informal": "(?i)" + any_word(TU_PRONOUNS),
-        "polite": "(?i)(?<!rendez-)" + any_word(VOUS_PRONOUNS),
+        "polite": "(?i)(?<!rendez-)" + any_word(VOUS_PRONOUNS | {"veuillez"}),
     },
     politeness_annotator="data_prep.politeness.fr",
     stemmer="french",
