@@ -17,6 +17,7 @@ from fairseq_control.translate.protection.spans import blanked
 from fairseq_control.translate.protection.verbatim import verbatim_spans
 
 MARKED_WORD = r"(?<![\w=?/.@$%\\])([^\W\d_]*)([&_])([^\W_]+)(?![\w=/(@]|\.\w)"
+TAB = r"\t|\\t"
 MAX_LABEL_WORDS = 8
 
 
@@ -24,9 +25,13 @@ class AccessKey(NamedTuple):
     sign: str
     letter: str
     place: int  # of the sign in the source
+    has_shortcut: bool = False  # the label is followed by a tab, as in "&Print\tCtrl+P"
 
     def put_into(self, translation: str, source_size: int, lang: str) -> str:
         """The translation with the key before the same letter, or else before a word."""
+        if self.has_shortcut and (tab := re.search(TAB, translation)):
+            label = self.put_into(translation[: tab.start()], source_size, lang)
+            return label + translation[tab.start() :]
         hidden = [*verbatim_spans(translation), *(x.span() for x in placeholders(translation))]
         hidden += (x.span() for x in re.finditer(rf"{ENTITY}|\\\w", translation))
         words = blanked(translation, hidden, "\0")
@@ -58,7 +63,8 @@ class AccessKeys:
         for match in re.finditer(MARKED_WORD, visible):
             before, sign, after = match.groups()
             if visible.count(sign) == 1 and self._is_key(before, sign, after, text):
-                return AccessKey(sign, after[0], match.start(2))
+                tab = re.search(TAB, text)
+                return AccessKey(sign, after[0], match.start(2), bool(tab and tab.start() > match.start()))
         return None
 
     def _is_key(self, before: str, sign: str, after: str, text: str) -> bool:

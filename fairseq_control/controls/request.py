@@ -174,9 +174,11 @@ class RequestParser:
             return
         (low, high), shown = accepted(attribute), attribute.shown
         if not low <= value <= high:
+            could_be_percent = attribute.name in RATIOS and not attribute.is_own and value >= 10
+            hint = f"did you mean {value:g}%?" if could_be_percent else LIFT_HINT
             raise InputError(
                 f"{asked} is far outside the training range, {shown(attribute.low)} to "
-                f"{shown(attribute.high)} (accepted: {shown(low)} to {shown(high)}); {LIFT_HINT}"
+                f"{shown(attribute.high)} (accepted: {shown(low)} to {shown(high)}); {hint}"
             )
 
 

@@ -79,8 +79,9 @@ def translate_subtitles(
     ]
     options = SearchOptions(beam, lenpen)
     doubts: dict[Utterance, list[str]] = {}
-    left = _show_translations(translator, screen, translator.draft(segments, options), options, doubts)
-    free = [screen.shown(index) for index in range(len(document.cues))]
+    passages = translator.draft(segments, options)
+    left = _show_translations(translator, screen, passages, options, doubts)
+    free = _free_cues(screen, passages)
     for _ in range(ATTEMPTS * fit):
         left = _show_translations(translator, screen, left, options, doubts)
     content = document.translated(list(map(screen.written, range(len(free)))), translator.target_lang)
@@ -117,6 +118,24 @@ def _show_translations(
         for passage, result, text in shown
         if (room := screen.room(passage.segment.id)) is not None
     ]
+
+
+def _free_cues(screen: Screen, passages: Sequence[Passage]) -> list[list[str]]:
+    """Each cue's lines as they would be without a percentage. The screen is left as it was."""
+
+    def show(utterance: Utterance, translation: str) -> None:
+        text, pairs = without_stand_ins(translation, utterance.pairs())
+        if text:
+            screen.show(utterance, text, pairs)
+
+    for passage in passages:
+        if passage.free:
+            show(passage.segment.id, passage.free)
+    free = [screen.shown(index) for index in range(len(screen.document.cues))]
+    for passage in passages:
+        if passage.free:
+            show(passage.segment.id, passage.free_result().text)
+    return free
 
 
 def _budget(room: int, result: Result, text: str) -> Budget:

@@ -60,6 +60,7 @@ def test_syntax_is_hidden_from_the_model(source, seen, expected):
     [
         ("&Save", "Save", "Alles speichern", "Alles &speichern"),
         ("Prefe&rences...", "Preferences...", "Voreinstellungen...", "Vo&reinstellungen..."),
+        ("&Print\tCtrl+P", "Print\tCtrl+P", "Drucken\tStrg+P", "&Drucken\tStrg+P"),
         ("E&XIT", "EXIT", "BEENDEN", "&BEENDEN"),
         ("Keep the pass&word.", "Keep the password.", "Passwort behalten.", "Pass&wort behalten."),
         ("_Open %s", "Open %s", "%s offen", "%s _offen"),

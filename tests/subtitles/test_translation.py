@@ -1,6 +1,7 @@
 """Translating subtitle files."""
 
 import re
+from dataclasses import replace
 from unittest import mock
 
 import pytest
@@ -8,8 +9,9 @@ from helpers import control, read, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fairseq_control import InputError
+from fairseq_control import InputError, Segment
 from fairseq_control.formats.documents import read_document
+from fairseq_control.search.options import SearchOptions
 from fairseq_control.subtitles.limits import Limits
 from fairseq_control.subtitles.translation import translate_subtitles
 from fairseq_control.translate.fitting.sentence import REWORDED, UNSURE
@@ -125,6 +127,19 @@ def test_cues_are_rephrased_to_fit_and_the_rest_are_listed(translator, toy_corpu
         listed = [x for x in fitted.problems if x.startswith(f"cue {number} at")]
         assert fits == all(x.endswith((UNSURE, REWORDED)) for x in listed)
         assert before == after or any(problem.startswith(f"cue {number} at") for problem in free.problems)
+
+
+def test_a_percentage_counts_as_a_rephrasing(translator):
+    free = translate_subtitles(translator, film(YOU), limits=ROOMY)
+    (passage,) = translator.draft([Segment(YOU)], SearchOptions())
+    longer = "Die längere, freie Übersetzung."
+
+    def draft(segments, _):
+        return [replace(passage, segment=segments[0], free=longer)]
+
+    with mock.patch.object(type(translator), "draft", staticmethod(draft)):
+        result = translate_subtitles(translator, film(YOU), limits=ROOMY)
+    assert (result.text, result.rephrased, result.review[0].before) == (free.text, 1, longer)
 
 
 @settings(max_examples=60)

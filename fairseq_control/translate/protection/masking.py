@@ -22,7 +22,9 @@ from fairseq_control.translate.protection.terms import as_read, whole_words
 
 OTHER_NUMBER = "the model saw another number for a #, so the words around it may have the wrong form"
 # A quick test for anything but words, short numbers and the punctuation of prose.
-MAY_NEED_MASKING = re.compile(r"""[^\w .,!?'"():;’-]|_|\d[.,\d]\d|www\.|:\w|\(\)|(?<!\w)(?:-\S|\.\w)""")
+MAY_NEED_MASKING = re.compile(
+    r"""[^\w .,!?'"():;’-]|_|\d[.,\d]\d|www\.|yy|YY|MM|:\w|\(\)|(?<!\w)(?:-\S|\.\w)"""
+)
 
 
 class Protection:

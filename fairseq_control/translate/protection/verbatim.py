@@ -23,7 +23,9 @@ PERCENT = rf"%#@\w+@|%[^\W\d][\w.-]+%(?![\w(.%@])|(?<!\d){PRINTF}|%%|(?<!\d)%L?\
 # As {0:d}, {{ name }} and {% if x %}.
 BRACES = r"[$#%]?\{(?!\\|\w+ \w+ \w)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 BLOCK = r"\{%|\{\{[#/^]"  # begins a template's statement, as in {% if x %} and {{/each}}
-# Each pattern follows a character that every match holds. An earlier one hides its matches from the rest.
+DATE_FIELD = r"(?:[yY]{2,4}|M{1,4}|[dD]{1,4}|E{1,4}|[Hh]{1,2}|mm|ss)"
+DATE_FORMAT = rf"(?<!\w){DATE_FIELD}(?:(?:[-/.:]|,? ){DATE_FIELD}){{1,7}}(?: [aA]\Z)?(?!\w)"  # as dd/MM/yyyy
+# Each pattern follows a text that every match holds. An earlier one hides its matches from the rest.
 PATTERNS = [
     ("`", r"(?<![`\\])(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)"),  # Markdown's code
     ("<", r"<(code|kbd|samp|tt|var|pre|script|style|xliff:g|ph)\b[^<>]*>(?:(?!<\1).){0,500}?</\1>"),
@@ -39,6 +41,7 @@ PATTERNS = [
     ("\\", WINDOWS_PATH),
     ("/", r"(?<![^\s(\"'])(?:~|\.\.?)?/[\w.-]+/[\w./-]*[\w/]"),  # a Unix path
     ("%", PERCENT),
+    *((needed, DATE_FORMAT) for needed in ("yy", "YY", "MM", ":mm")),
     ("$", r"\$t\([^()]*\)|(?<!\w)\$[^\W\d]\w*\$?"),  # $t(key), $name, $NAME$
     ("$", r"(?<![^\W\d])\$\d(?!\w|[.,]\d| \d{3}\b)"),  # $1, which is rightly copied if it is money too
     (".", r"""(?:(?<!\S)\*(?=\.\w+(?![\w*]))|(?<![^\s(\[\]"'“„«>*/]))\.\w+(?:[.-]\w+)*"""),  # .NET, *.csv

@@ -13,6 +13,7 @@ PLACEHOLDERS = [
     *("{price, number, ::currency/EUR}", ":seconds", "%minutes%", "__count__", "$user", "$t(a.b)", "%H:%M"),
     *("array[0]", "a.b[1][i]", "run()", "max_size", "--dry-run", "&brand;", '<x id="a"/>', "<%= a %>"),
     *("$1", r"\(name)", r"\(a.b(c))", ".csv", ".NET", "*.tar.gz", "10<sup>3</sup>", "H<sub>2</sub>O"),
+    *("YYYY-MM-DD", "dd/MM/yyyy", "MMM d, yyyy", "HH:mm:ss"),
 ]
 CODE = ["`make  install`", "``a ` b``", "<code>ls -l</code>", r"C:\new\table", "/usr/bin/env"]
 ADDRESSES = ["müller@firma.de", "@José", "#größe", "https://straße.de/größe?a=1&b=2", "www.ärzte.de/ö"]
@@ -30,7 +31,9 @@ def test_no_term_is_lost_or_changed(words, habit):
     assert "TAKE" in text and all(text.count(x) >= words.count(x) for x in WHOLE)
 
 
-@pytest.mark.parametrize("prose", ["a 50% share", "Note: it is 10:30", "100%sure", "he said:no", "and/or"])
+@pytest.mark.parametrize(
+    "prose", ["a 50% share", "Note: it is 10:30", "100%sure", "he said:no", "and/or", "COMMA"]
+)
 def test_prose_is_not_taken_for_a_placeholder(prose):
     assert verbatim_spans(prose) == []
 
