@@ -22,6 +22,7 @@ FAILURES = frozenset([COPIED, TOO_SHORT, TOO_LONG, INVENTED])
 # A copy has at least this many lower-case words of the source, and this share of them. Names do not count.
 MIN_COPIED_WORDS, MIN_COPIED_SHARE = 3, 0.8
 MIN_WORDS_OF_EXACT_COPY = 2  # as in "Shut up!"; one word is often the same in both languages
+SHORT_WORD = 3  # letters
 PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}(?=[.,!?]*(?!\S))")
 # The usual range of a translation's length over the expected one, after the slack is added to both.
 MIN_LENGTH_RATIO, MAX_LENGTH_RATIO, LENGTH_SLACK = 0.65, 1.6, 20
@@ -76,7 +77,9 @@ def _is_copy(draft: Draft, text: str) -> bool:
     kept = {word.lower() for substitute, _ in draft.masked.substitutes for word in substitute.split()}
     ordinary = set(filter(str.islower, PLAIN_WORD.findall(source))) - kept
     copied = ordinary.intersection(PLAIN_WORD.findall(text))
-    least = MIN_WORDS_OF_EXACT_COPY if text == source else MIN_COPIED_WORDS
+    # A very short word, as in "Shut up!", is seldom part of a name or a loan phrase.
+    is_phrase = text == source and any(len(word) <= SHORT_WORD for word in ordinary)
+    least = MIN_WORDS_OF_EXACT_COPY if is_phrase else MIN_COPIED_WORDS
     return len(copied) >= max(least, MIN_COPIED_SHARE * len(ordinary))
 
 

@@ -73,9 +73,9 @@ def test_a_rerun_removes_what_a_kill_left_but_not_work_in_progress(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["int", "term"])
 def test_a_signal_while_subwords_are_learned_ends_prepare_quietly(toy_corpus, tmp_path, number):
     code = f"""
-from data_prep.common import subwords
+from data_prep.common.subwords import pieces
 calls = iter(range(10**9))
-subwords.normalise = lambda line: stall() if next(calls) == 100 else line
+pieces.normalise = lambda line: stall() if next(calls) == 100 else line
 {MAIN}"""
     with started(code, *preparing(toy_corpus, tmp_path / "data")) as process:
         process.stdout.readline()

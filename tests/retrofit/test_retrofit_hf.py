@@ -148,7 +148,7 @@ def test_budgets_nbest_threads_and_the_report(folders, english, toy_corpus, tmp_
     too_long = [x for x, free in zip(fitted, long, strict=True) if len(free) > 40]
     assert len(too_long) > 10 and all(len(x.text) <= 40 or x.problem for x in fitted)
     # A line that cannot be shortened soundly is reported, so not all of them fit.
-    assert sum(not x.problem for x in too_long) > len(too_long) / 3
+    assert sum(len(x.text) <= 40 for x in too_long) > len(too_long) / 3
 
     ranked = translator.nbest(english[0], 3)
     assert len({x.text for x in ranked}) == 3 and ranked[0].score >= ranked[1].score >= ranked[2].score

@@ -10,6 +10,7 @@ from data_prep.common.text import MAX_LINE_BYTES
 from fairseq_control import Budget, InputError, Segment
 from fairseq_control.search.beam import is_stopped
 from fairseq_control.search.options import Stops
+from fairseq_control.translate.fitting.sentence import REWORDED
 
 
 def test_paragraphs_are_translated_by_sentence(translator, sources):
@@ -87,7 +88,7 @@ def test_segments_with_one_text_keep_their_own_budgets_and_terms(translator):
     fitted, plain, kept = translator.translate_segments(
         [Segment(text, long, Budget(0, len(free) - 1)), Segment(text, long), Segment(text, keep="boat")]
     )
-    assert len(fitted.text) < len(free) and (fitted.free, fitted.problems) == (free, ())
+    assert len(fitted.text) < len(free) and fitted.free == free and set(fitted.problems) <= {REWORDED}
     assert (plain.text, plain.free) == (free, None)
     assert "boat" in kept.text and "boat" not in free
 

@@ -8,7 +8,7 @@ from data_prep.corpora.addresses import sorted_by_address
 
 
 def test_commands_are_set_apart_and_mixtures_and_unasked_plurals_left_out():
-    (plural,) = re.findall(r"^plural='(.*)'$", (ROOT / "recipes/retrofit.sh").read_text(), re.MULTILINE)
+    (plural,) = re.findall(r"(?m)^german_plural='(.*)'$", (ROOT / "recipes/lib/dialogue.sh").read_text())
     commands = [("Open the door.", "Mach die Tür auf!"), ("Take your time.", "Lassen Sie sich Zeit.")]
     others = [
         ("Are you tired?", "Bist du müde?"),

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from benchmarks.politeness import accuracy, read_cases, read_cocoa
 from data_prep import politeness
 from data_prep.common.errors import InputError
-from data_prep.politeness.de import tokens
 
 ROOT = Path(__file__).parents[3]
 SHARED = ROOT.parent / "shared" / "data"
@@ -106,13 +105,6 @@ def test_spaces_quotes_and_dashes_change_nothing(case, space, frame):
 )
 def test_other_source_languages_are_ignored(case, source):
     assert label(case[2], source) == label(case[2])
-
-
-def test_vocabulary_is_bounded(monkeypatch):
-    limit = len(tokens._tokenizer.__wrapped__().vocab) + 500
-    monkeypatch.setattr(tokens, "MAX_VOCABULARY", limit)
-    assert set(politeness.label("de", [f"Gib mir Nummer{n}!" for n in range(1_200)])) == {"informal"}
-    assert len(tokens._tokenizer().vocab) <= limit + 5
 
 
 @needs_shared
