@@ -87,7 +87,12 @@ def check_flags(cfg: ControlledTranslationConfig) -> None:
             raise InputError(f"--{name.replace('_', '-')} is not supported: {reason}")
 
 
-def check_strength(strength: float, dials: Dials) -> None:
+def check_dial_flags(cfg: ControlledTranslationConfig, dials: Dials) -> None:
+    finish, strength = cfg.neutral_finish, cfg.training_strength
+    if finish and not (0 < finish < 1 and cfg.max_update):
+        raise InputError("--neutral-finish must be at least 0 and below 1, and needs --max-update")
+    if finish and (dials.style or not (dials.attributes and dials.has_neutral)):
+        raise InputError("--neutral-finish needs dials that have a neutral mode, and no style")
     if not 0 < strength <= 1:
         raise InputError("--training-strength must be above 0 and at most 1")
     if strength != 1 and (dials.uses_tags or not any(map(dials.is_discrete, dials.attributes))):

@@ -22,6 +22,7 @@ class ControlledTranslationConfig(TranslationConfig):
     allow_out_of_range: bool = _flag(False, "accept values far outside the training range")
     attr_mask_rate: float = _flag(0.2, "how often training hides an attribute of a sentence")
     neutral_share: float = _flag(0.0, "how often it hides all attributes of a sentence at once")
+    neutral_finish: float = _flag(0.0, "the last share of --max-update in which most sentences are neutral")
     training_strength: float = _flag(
         1.0, "the strength of levels in training; below 1, a plain request goes beyond what was trained"
     )
@@ -36,4 +37,5 @@ class ControlledTranslationConfig(TranslationConfig):
         metadata={"help": "of matrix multiplications in training; auto picks bfloat16 where it is fast"},
     )
     seed: int = II("common.seed")
+    max_update: int = II("optimization.max_update")
     tpu: bool = II("common.tpu")

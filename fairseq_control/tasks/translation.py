@@ -36,7 +36,7 @@ from fairseq_control.tasks.requests import Requests
 from fairseq_control.training.criterions.cross_entropy import ControlledCrossEntropy
 from fairseq_control.training.criterions.style_inference import OnlineStyleInference
 from fairseq_control.training.criterions.synthetic import SyntheticSupervision
-from fairseq_control.training.datasets.controlled import ControlledDataset
+from fairseq_control.training.datasets.controlled import ControlledDataset, mostly_neutral
 from fairseq_control.training.datasets.multitask import MultiTaskPairs
 from fairseq_control.training.datasets.packed import PackedDataset
 from fairseq_control.training.hardware import has_fast_bfloat16
@@ -118,6 +118,8 @@ class ControlledTranslationTask(TranslationTask):
                 raise InputError(f"{self.requests.origin} has {count} lines but {split} has {len(pairs)}")
             checks.check_oracle(self.requests.listed, self.attributes, annotations, split)
         share = checks.checked_transfer_share(self.cfg, self.manifest, dials) if training else 0
+        if training:
+            checks.check_dial_flags(self.cfg, dials)
         if not hasattr(self.model, "dials"):
             if share:
                 raise InputError("--transfer-share needs a controlled model; --attrs none gives one no dials")
@@ -141,7 +143,6 @@ class ControlledTranslationTask(TranslationTask):
             training,
         )
         if training:
-            checks.check_strength(self.cfg.training_strength, dials)
             checks.check_taught(self.datasets[split], dials, self.infers_styles)
 
     def _read(self, split: str) -> tuple[Any, np.ndarray]:
@@ -169,6 +170,9 @@ class ControlledTranslationTask(TranslationTask):
     ) -> Any:
         keep_freed_memory()
         fuse_adam(optimizer)
+        finish = self.cfg.neutral_finish
+        if finish and kwargs["update_num"] >= (1 - finish) * self.cfg.max_update:
+            sample = mostly_neutral(sample)
 
         def in_precision(model: Any, sample: Sample) -> Any:
             with self._autocast(next(model.parameters()), optimizer):

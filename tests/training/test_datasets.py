@@ -1,7 +1,10 @@
 """Packing sentences into batches, and masking their attributes."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
+from fairseq.tasks.translation import TranslationTask
 from helpers import build
 from hypothesis import given
 from hypothesis import strategies as st
@@ -65,6 +68,22 @@ def test_levels_train_at_the_training_strength_and_numbers_as_ever(toy_data):
 def test_a_training_strength_that_cannot_work_is_refused(toy_data, flags):
     with pytest.raises(InputError, match="--training-strength"):
         build(toy_data, "--training-strength", *flags)
+
+
+def test_a_neutral_finish_masks_most_sentences_of_the_last_updates(toy_data):
+    task, model = build(toy_data, "--neutral-finish", 0.25, "--max-update", 8, "--attr-mask-rate", 0)[:2]
+    batch = task.dataset("train").collater([task.dataset("train")[row] for row in range(50)])
+    with mock.patch.object(TranslationTask, "train_step") as step, mock.patch(f"{task.__module__}.fuse_adam"):
+        for done in (5, 6):
+            task.train_step(batch, model, None, None, update_num=done)
+    controls = [call.args[0]["net_input"]["controls"] for call in step.call_args_list]
+    assert [int(x[:, :, 0].isnan().all(1).sum()) for x in controls] == [0, 30]
+
+
+@pytest.mark.parametrize("flags", [[], ["--max-update", 8, "--attrs", "none"]])
+def test_a_neutral_finish_that_cannot_work_is_refused(toy_data, flags):
+    with pytest.raises(InputError, match="--neutral-finish"):
+        build(toy_data, "--neutral-finish", 0.25, *flags)
 
 
 def test_a_neutral_share_masks_all_attributes_at_once(toy_data):

@@ -90,3 +90,10 @@ class ControlledDataset(BaseWrapperDataset):
             batch["annotations"] = torch.from_numpy(self.values(ids))
             batch["net_input"]["controls"] = self.masked_controls(ids)
         return batch
+
+
+def mostly_neutral(batch: dict[str, Any]) -> dict[str, Any]:
+    """The batch with all attributes masked in three of every five sentences."""
+    controls = batch["net_input"]["controls"].clone()
+    controls[torch.arange(len(controls)) % 5 < 3, :, 0] = torch.nan
+    return batch | {"net_input": batch["net_input"] | {"controls": controls}}
