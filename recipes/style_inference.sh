@@ -15,7 +15,7 @@ source "$(dirname "$0")/lib/style_systems.sh"
 
 own_options+=" --pair"
 systems=(osi)
-all_systems=(nmt nmt_ds multitask_longer multitask_ds oti osi osi_add rewrite_{none,tag_src{,_block,_tgt}})
+all_systems=(nmt nmt_ds multitask_longer multitask_ds oti osi osi_add_markers rewrite_{none,tag_src{,_block,_tgt}})
 baseline=multitask_longer
 tag_arch=tag_transformer_small
 additive_arch=additive_transformer_small
