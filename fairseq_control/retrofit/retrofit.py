@@ -52,11 +52,11 @@ def retrofit(settings: RetrofitSettings) -> None:
             raise InputError("the model cannot write any training target; are they in its language?")
         if count := len(train.unwritable):
             logger.info(f"leaving out {count:,} pairs with a character that the model cannot write")
+        trained = sum(x.numel() for x in trained_weights(model).values())
+        share = trained / (sum(x.numel() for x in model.parameters()) - trained)
         trainer = Trainer(model, settings, device)
         _refuse_chance(trainer.mean_loss(train, is_neutral=True), vocabulary, settings)
 
-        trained = sum(x.numel() for x in trained_weights(model).values())
-        share = trained / (sum(x.numel() for x in model.parameters()) - trained)
         logger.info(f"training {trained:,} weights, {share:.2%} as many as are frozen")
         updates = settings.updates
         if dials.relative_length:
