@@ -35,11 +35,13 @@ class Spelling:
         signs: For a character that no word can tell, patterns for the text before it and after it.
         stand_ins: For a letter, a pattern that finds the plain letters that are written for it, as "oe" is
             for "œ". The pattern's first group precedes them, and is kept.
+        repairs: Patterns for misspellings that are never right, with their replacements.
     """
 
     words: str = ""
     signs: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     stand_ins: Mapping[str, str] = field(default_factory=dict)
+    repairs: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def places(self) -> list[Place]:
@@ -70,6 +72,11 @@ class Spelling:
         for letter, pattern in self.stand_ins.items():
             if re.search(pattern, text) and letter not in writable:
                 text = re.sub(pattern, rf"\1{letter}", text)
+        return text
+
+    def repaired(self, text: str) -> str:
+        for pattern, replacement in self.repairs.items():
+            text = re.sub(pattern, replacement, text)
         return text
 
     def _fitting(self, before: str, after: str) -> Iterator[str]:

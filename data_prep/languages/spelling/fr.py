@@ -37,6 +37,11 @@ SPELLING = Spelling(
         "À": (rf"{SENTENCE_START}|[(–—-] ?|[A-ZÉ]{{2}}[ '’]", r" [\w«⁇]"),
         "Ç": (SENTENCE_START, r"['’]a"),
     },
+    # T5 saw little informal French.
+    repairs={
+        r"(?<![\w'’-])([Tt])a (?!onz|ou[ai])(?=[aeiouéèê]\w\w)": r"\1on ",
+        r"^Sais (?=(?:ton|ta|tes|le|la|les|une?) |l')": "Saisis ",  # the imperative of savoir is "sache"
+    },
     stand_ins={
         # A word with a capital may be a name, such as Coeur d'Alene.
         "œ": r"\b([a-zé]*)oe(?=u|il\b|illet|illade)",

@@ -76,7 +76,7 @@ class Tokenizer:
         def tidy(text: str) -> str:
             text = spelling.restore_unknown(text, target.characters)
             if not exact:
-                text = spelling.replace_stand_ins(text, target.characters)
+                text = spelling.repaired(spelling.replace_stand_ins(text, target.characters))
             for loose in loose_spaces:
                 text = text.replace(loose, loose.strip())
             return text

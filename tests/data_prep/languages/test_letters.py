@@ -78,3 +78,9 @@ def test_each_listed_word_has_a_letter_to_restore(lang):
 def test_only_unknown_symbols_change_and_only_into_what_the_model_lacks(lang, text):
     restored = spelling_of(lang).restore_unknown(text, T5_HAS)
     assert all(a == b or (a == "⁇" and b not in T5_HAS) for a, b in zip(text, restored, strict=True))
+
+
+def test_french_misspellings_are_repaired_and_their_like_is_kept():
+    assert spelling_of("fr").repaired("Sais ta adresse.") == "Saisis ton adresse."
+    for text in "Sais-tu le nom ?", "Je sais ta onzième idée.", "Il monta au ciel.", "Sais pas.":
+        assert spelling_of("fr").repaired(text) == text
