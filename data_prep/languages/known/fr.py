@@ -42,6 +42,7 @@ LANGUAGE = Language(
     essential_words=(
         r"(?i:autres?|meilleure?s?|(?:derni|premi)(?:er|ère)s?|principa\w+|uniques?|demie?|tellement|être|par"
         r"|que|qu|qui)|\w+(?= (?:et|ou) )|(?<= et )\w+"
+        r"|(?:(?<=\bétai[st] )|(?<=\bsuis )|(?<=\best ))\w+(?=[,.]| !|$)"  # all that follows the copula
     ),
     pronouns=word_set("je j me m moi tu te t toi il elle lui on nous vous ils elles eux"),
     function_words=word_set(

@@ -90,6 +90,7 @@ def test_a_dial_may_leave_out_only_what_is_not_essential(text, count):
         ("fr", "Vous ne devez pas prendre ces comprimés[ à l'estomac vide].", False),
         ("fr", "Avez-vous vu la voiture[ rouge] de mon frère ?", False),
         ("fr", "Le médecin m'a dit de respirer[ lentement] et profondément.", False),
+        ("fr", "J'allais nager dans la mer du Nord et j'étais[ enfant].", False),
         ("de", "Wir haben viel Zeit[ im Garten] mit den Kindern verbracht.", True),
         ("de", "Wir haben viel Zeit im Garten mit den Kindern[ verbracht].", False),
         ("de", "Das ist das[ einzige] Bild von meinem Vater im Haus.", False),
