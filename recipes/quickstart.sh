@@ -37,7 +37,7 @@ show() {
   printf '%s\n' "${@:3}" >"$run/requests.txt"
   for _ in "${@:3}"; do echo "$2"; done |
     control translate "$1" --attr-file "$run/requests.txt" |
-    paste "$run/requests.txt" - | expand -t 24
+    paste "$run/requests.txt" - | expand -t 33
 }
 
 reaches_hub() {

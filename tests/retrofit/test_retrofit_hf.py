@@ -310,7 +310,7 @@ def test_the_ready_recipe(folders, recipe_data, toy_corpus, english, tmp_path):
     """Its neutral output learns to be polite, and its length dial to reword what is marked."""
     train, test = ([x for x in read(toy_corpus / f"{y}.en") if "tomorrow" in x] for y in ("train", "test"))
     marked = write(tmp_path / "marked.en", [x.replace("tomorrow", "[tomorrow|later]") for x in train[:100]])
-    flags = ["--updates", 160, "--no-report", "--", "--shortenings", marked, "--lr", 0.02]
+    flags = ["--updates", 300, "--no-report", "--", "--shortenings", marked, "--lr", 0.02]
     run_recipe("ready.sh", recipe_data, folders("marian") / "base", tmp_path / "run", *flags)
     assert {x.dtype.name for x in load_file(tmp_path / "run/en-de/model.safetensors").values()} == {"float16"}
     translator = Translator.load(tmp_path / "run/en-de")
