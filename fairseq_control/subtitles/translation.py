@@ -102,14 +102,13 @@ def _show_translations(
     shown = []
     for passage, result in zip(passages, translator.fit(passages, options), strict=True):
         utterance, budget = passage.segment.id, passage.segment.budget
-        text, pairs = without_stand_ins(result.text, utterance.pairs())
+        text, has_all_markup = _show(screen, utterance, result.text)
         if result.error or not text:
             doubts[utterance] = [NOT_TRANSLATED + (result.error or "the model wrote nothing")]
             continue
-        screen.show(utterance, text, pairs)
         missed = budget.problem(result.text) if budget else None  # the cue's own report says this better
         doubts[utterance] = [problem for problem in result.problems if problem != missed]
-        if len(pairs) < len(utterance.pairs()):
+        if not has_all_markup:
             doubts[utterance].append("some of its markup found no place in the translation")
         if not missed:  # what missed one budget would miss a tighter one
             shown.append((passage, result, text))
@@ -120,21 +119,23 @@ def _show_translations(
     ]
 
 
+def _show(screen: Screen, utterance: Utterance, translation: str) -> tuple[str, bool]:
+    """Lay out a translation, unless it is empty. Return its text, and whether all markup found a place."""
+    text, pairs = without_stand_ins(translation, utterance.pairs())
+    if text:
+        screen.show(utterance, text, pairs)
+    return text, len(pairs) >= len(utterance.pairs())
+
+
 def _free_cues(screen: Screen, passages: Sequence[Passage]) -> list[list[str]]:
     """Each cue's lines as they would be without a percentage. The screen is left as it was."""
-
-    def show(utterance: Utterance, translation: str) -> None:
-        text, pairs = without_stand_ins(translation, utterance.pairs())
-        if text:
-            screen.show(utterance, text, pairs)
-
     for passage in passages:
         if passage.free:
-            show(passage.segment.id, passage.free)
+            _show(screen, passage.segment.id, passage.free)
     free = [screen.shown(index) for index in range(len(screen.document.cues))]
     for passage in passages:
         if passage.free:
-            show(passage.segment.id, passage.free_result().text)
+            _show(screen, passage.segment.id, passage.free_result().text)
     return free
 
 

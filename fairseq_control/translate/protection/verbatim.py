@@ -25,7 +25,7 @@ BRACES = r"[$#%]?\{(?!\\|\w+ \w+ \w)(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 BLOCK = r"\{%|\{\{[#/^]"  # begins a template's statement, as in {% if x %} and {{/each}}
 DATE_FIELD = r"(?:[yY]{2,4}|M{1,4}|[dD]{1,4}|E{1,4}|[Hh]{1,2}|mm|ss)"
 DATE_FORMAT = rf"(?<!\w){DATE_FIELD}(?:(?:[-/.:]|,? ){DATE_FIELD}){{1,7}}(?: [aA]\Z)?(?!\w)"  # as dd/MM/yyyy
-# Each pattern follows a text that every match holds. An earlier one hides its matches from the rest.
+# A pattern is tried only if the text has the string beside it. Its matches are hidden from later ones.
 PATTERNS = [
     ("`", r"(?<![`\\])(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)"),  # Markdown's code
     ("<", r"<(code|kbd|samp|tt|var|pre|script|style|xliff:g|ph)\b[^<>]*>(?:(?!<\1).){0,500}?</\1>"),
